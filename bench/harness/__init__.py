@@ -1,0 +1,1 @@
+"""Times mrlocal beside its peers. docs/performance.md gives the method."""

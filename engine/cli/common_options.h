@@ -1,0 +1,27 @@
+// The options that every command has.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mrlocal/command.h"
+
+namespace mrlocal::detail {
+
+struct Settings {
+  Options options;
+  bool quiet = false;
+  bool verbose = false;
+  std::string report;
+  std::string spark_url;
+  std::vector<std::string> spark_settings;
+};
+
+// The options' callbacks write to `settings`.
+std::vector<Command::Option> common_options(Settings& settings);
+
+// These fill the configuration, and are taken before the others, which outrank it.
+bool is_configuration(const Command::Option& option);
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,37 @@
+// The file that --report writes.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrlocal/stats.h"
+
+namespace mrlocal::detail {
+
+struct Report {
+  std::string command;
+  std::vector<std::string> arguments;
+  double seconds = 0;
+  std::size_t peak_resident_bytes = 0;
+  std::vector<Stats> jobs;
+  std::vector<std::pair<std::string, std::int64_t>> top_keys;
+};
+
+// Every report starts with one of these, which is how an earlier one is recognised.
+inline constexpr std::string_view json_report_start = "{\n  \"generator\": \"mrlocal\"";
+inline constexpr std::string_view html_report_start = "<!doctype html>\n<!-- mrlocal report -->\n";
+
+std::string to_json(const Report& report);
+std::string to_html(const Report& report);
+
+// Throws unless a report can be written there without destroying something else.
+void check_report_path(const std::string& path);
+// Replaces the file in one step.
+void write_report(const Report& report, const std::string& path);
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,36 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/report.h"
+#include "mrlocal/command.h"
+
+namespace mrlocal::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Stats& stats) {
+  Json job = {{"seconds", stats.seconds},
+              {"threads", stats.workers.size()},
+              {"peak_budget_bytes", stats.peak_memory}};
+  for (const auto& [name, total] : total_names) job["counters"][std::string(name)] = stats.*total;
+  job["user_counters"] = stats.counters.groups();
+  for (const Stats::Span& span : stats.phases) {
+    job["phase_seconds"][std::string(name_of(span.phase))] = span.end - span.begin;
+  }
+  job["parts"] = Json::array();
+  for (const auto& [name, bytes] : stats.parts) job["parts"].push_back({{"name", name}, {"bytes", bytes}});
+  return job;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json json = {{"generator", "mrlocal"},       {"version", version()},
+               {"command", report.command},    {"arguments", report.arguments},
+               {"seconds", report.seconds},    {"peak_memory_bytes", report.peak_resident_bytes},
+               {"jobs", Json::array()}};
+  for (const Stats& stats : report.jobs) json["jobs"].push_back(json_of(stats));
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,154 @@
+#include "cli/session.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "cli/help.h"
+#include "cli/signals.h"
+#include "cli/summary.h"
+#include "mrlocal/hadoop.h"
+
+namespace mrlocal::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::size_t peak_resident_bytes() {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+}
+
+}  // namespace
+
+Session::Session(const Command& command, std::vector<std::string> words)
+    : command_(command), words_(std::move(words)), table_(command.options_) {
+  settings_.options = command.defaults_;
+  settings_.options.on_warning = [this](std::string_view text) { say(to_text("warning: ", text)); };
+  std::ranges::move(common_options(settings_), std::back_inserter(table_));
+}
+
+void Session::say(std::string_view message) {
+  terminal_.say(to_text(command_.name_.substr(0, command_.name_.find(' ')), ": ", message));
+}
+
+int Session::run(const std::function<void(Driver&)>& drive) {
+  // With these ignored, a write fails, and the job cleans up and says why.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    ParsedLine line = parse_line(words_, table_, command_.aliases_);
+    if (answer_query(line)) return 0;
+    take_options(std::move(line));
+    Driver driver(*this);
+    drive(driver);
+    finish(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    return 0;
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::output_closed) return 0;  // As under head, which has enough.
+    say(error.what());
+    if (error.kind() != Error::Kind::usage) return 1;
+    terminal_.say(to_text("Usage: ", command_.name_, " [options] ", command_.usage_, "\nTry '",
+                          command_.name_, " --help'."));
+    return 2;
+  } catch (const std::bad_alloc&) {
+    say("Cannot allocate memory; set --memory to what the machine can give");
+  } catch (const std::exception& error) {
+    say(error.what());
+  } catch (...) {
+    say("the job threw something that is not a std::exception");
+  }
+  return 1;
+}
+
+// Handles the options that ask about the command, and do not run it.
+bool Session::answer_query(const ParsedLine& line) const {
+  const auto query = std::ranges::find_if(line.options, [](auto& given) { return !given.option->take; });
+  if (query == line.options.end()) return false;
+  const std::size_t own = command_.options_.size();
+  const Help help{command_.name_,     command_.summary_,          command_.usage_,
+                  command_.examples_, OptionTable(table_).first(own), OptionTable(table_).subspan(own)};
+  const std::string answer = query->option->names == "--version" ? to_text("mrlocal ", version(), "\n")
+                             : query->value == "manual"          ? help.manual_section()
+                             : query->value == "common"          ? help.manual_of_common_options()
+                             : query->value == "names"           ? help.option_names()
+                                                                 : help.text();
+  std::fputs(answer.c_str(), stdout);
+  return true;
+}
+
+void Session::take_options(ParsedLine line) {
+  arguments_ = std::move(line.arguments);
+  if (arguments_.size() < command_.least_arguments_) throw Error(Error::Kind::usage, "too few arguments");
+  if (arguments_.size() > command_.most_arguments_) {
+    throw Error(Error::Kind::usage, "unexpected argument " + quote(arguments_[command_.most_arguments_]));
+  }
+  for (const ParsedLine::Given& given : line.options) {
+    if (is_configuration(*given.option)) given.take();
+  }
+  apply_configuration(settings_.options, command_.own_keys_);
+  for (const ParsedLine::Given& given : line.options) {
+    if (!is_configuration(*given.option)) given.take();
+  }
+  if (!settings_.report.empty()) check_report_path(settings_.report);
+}
+
+Stats Session::execute(Plan plan) {
+  last_output_.clear();
+  if (const auto* const output = std::get_if<Output>(&plan.output)) {
+    const auto* const directory = std::get_if<std::string>(&output->target());
+    last_output_ = directory != nullptr ? quote(*directory) : "standard output";
+  }
+  const Stats& stats = report_.jobs.emplace_back(watch(std::move(plan)));
+  if (settings_.verbose) terminal_.say(counters_text(stats));
+  return stats;
+}
+
+// Runs a job, shows its progress, and cancels it on a signal.
+Stats Session::watch(Plan plan) {
+  const bool to_stream = last_output_ == "standard output";
+  const bool has_screen = to_stream && ::isatty(STDOUT_FILENO) == 1;
+  const bool counts_bytes = !std::holds_alternative<Elements>(plan.input);
+  DeferredSignals signals;
+  Handle job(std::move(plan));
+  const absl::Cleanup hide_bar = [&] { terminal_.hide_bar(); };
+  while (!job.wait_for(50ms)) {
+    if (signals.arrived()) {
+      terminal_.hide_bar();
+      job.cancel();
+      // It may be stuck in a full pipe, or in its own code. A later run removes what it leaves.
+      job.wait_for(to_stream ? 500ms : 5s);
+      signals.deliver();
+    }
+    const Progress progress = job.progress();
+    if (has_screen && progress.phase != Phase::map) {
+      terminal_.hide_bar();  // The results are about to appear there.
+    } else if (!settings_.quiet) {
+      terminal_.show(progress, counts_bytes);
+    }
+  }
+  return job.wait();
+}
+
+void Session::finish(double seconds) {
+  if (!settings_.report.empty()) {
+    report_.command = command_.name_;
+    report_.arguments.assign(words_.begin() + 1, words_.end());
+    report_.seconds = seconds;
+    report_.peak_resident_bytes = peak_resident_bytes();
+    write_report(report_, settings_.report);
+  }
+  if (!settings_.quiet && !report_.jobs.empty()) say(summary_line(report_.jobs, last_output_, seconds));
+}
+
+}  // namespace mrlocal::detail

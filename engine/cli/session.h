@@ -1,0 +1,45 @@
+// One run of a Command, from its command line to its summary.
+
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/common_options.h"
+#include "cli/parser.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+#include "mrlocal/command.h"
+
+namespace mrlocal::detail {
+
+class Session {
+ public:
+  Session(const Command& command, std::vector<std::string> words);
+
+  // Returns the exit status.
+  int run(const std::function<void(Driver&)>& drive);
+
+ private:
+  friend class mrlocal::Driver;
+
+  bool answer_query(const ParsedLine& line) const;
+  void take_options(ParsedLine line);
+  void finish(double seconds);
+  Stats execute(Plan plan);
+  Stats watch(Plan plan);
+  void say(std::string_view message);
+
+  const Command& command_;
+  std::vector<std::string> words_;
+  Settings settings_;
+  std::vector<Command::Option> table_;  // The command's own, then the common ones.
+  std::vector<std::string> arguments_;
+  Terminal terminal_;
+  Report report_;
+  std::string last_output_;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,134 @@
+// Raw memory: unaligned loads and stores, short copies, and a buffer that grows.
+
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+namespace mrlocal::detail {
+
+static_assert(std::endian::native == std::endian::little, "mrlocal needs a little-endian CPU");
+
+// Every buffer of the engine's may be read and written this far past its end, which lets short keys
+// move in whole registers with no branch on their length.
+inline constexpr std::size_t padding = 64;
+
+template <class T>
+T load(const void* from) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), from, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(void* to, const T& value) {
+  std::memcpy(to, static_cast<const void*>(&value), sizeof value);
+}
+
+// Converts to big-endian, or back.
+template <std::unsigned_integral T>
+T swap_bytes(T value) {
+  return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof(T)));
+}
+
+// Copies between two padded buffers, and returns the end of the copy.
+inline char* copy_padded(char* to, std::string_view from) {
+  if (from.size() <= 32) {
+    std::memcpy(to, from.data(), 32);
+  } else {
+    std::memcpy(to, from.data(), from.size());
+  }
+  return to + from.size();
+}
+
+// Copies exactly these bytes, and returns the end of the copy. Words are copied as two overlapping
+// halves, which is cheaper than the call to memcpy.
+inline char* copy_exact(char* to, std::string_view from) {
+  const std::size_t size = from.size();
+  const auto halves = [&](std::size_t half) {
+    std::memcpy(to, from.data(), half);
+    std::memcpy(to + size - half, from.data() + size - half, half);
+  };
+  if (size > 16) {
+    std::memcpy(to, from.data(), size);
+  } else if (size >= 8) {
+    halves(8);
+  } else if (size >= 4) {
+    halves(4);
+  } else if (size > 0) {
+    halves(1);
+    to[size / 2] = from[size / 2];
+  }
+  return to + size;
+}
+
+// A padded run of bytes that grows at its end. Growing moves it.
+class ByteBuffer {
+ public:
+  ByteBuffer() = default;
+  ByteBuffer(ByteBuffer&& other) noexcept { swap(other); }
+  ByteBuffer& operator=(ByteBuffer&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~ByteBuffer();
+
+  char* data() const { return begin_; }
+  std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
+  std::size_t spare() const { return static_cast<std::size_t>(limit_ - end_); }
+  std::string_view view() const { return {begin_, size()}; }
+  void clear() { end_ = begin_; }
+
+  // Returns the end, with room for `size` bytes there. Say how far you wrote with `set_end`.
+  char* room(std::size_t size) {
+    if (size >= spare()) [[unlikely]] {
+      grow(size);
+    }
+    return end_;
+  }
+  void set_end(char* end) { end_ = end; }
+
+  void append(std::string_view bytes) { set_end(copy_exact(room(bytes.size()), bytes)); }
+  void append_padded(std::string_view bytes) { set_end(copy_padded(room(bytes.size()), bytes)); }
+  void assign_padded(std::string_view bytes) {
+    clear();
+    append_padded(bytes);
+  }
+
+ private:
+  void grow(std::size_t more);
+  void swap(ByteBuffer& other) noexcept {
+    std::swap(begin_, other.begin_);
+    std::swap(end_, other.end_);
+    std::swap(limit_, other.limit_);
+  }
+
+  char* begin_ = nullptr;
+  char* end_ = nullptr;
+  char* limit_ = nullptr;
+};
+
+// Text that stays put for a while. What lies well inside it is as good as padded.
+class StableText {
+ public:
+  StableText() = default;
+  explicit StableText(std::string_view text)
+      : first_end_(reinterpret_cast<std::uintptr_t>(text.data()) + 1),
+        ends_(text.size() > padding ? text.size() - padding : 0) {}
+
+  bool pads(std::string_view part) const {
+    return reinterpret_cast<std::uintptr_t>(part.data()) + part.size() - first_end_ < ends_;
+  }
+
+ private:
+  std::uintptr_t first_end_ = 0;
+  std::size_t ends_ = 0;
+};
+
+}  // namespace mrlocal::detail

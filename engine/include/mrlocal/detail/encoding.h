@@ -1,0 +1,203 @@
+// Turns keys and values into bytes whose memcmp order is their own, and back.
+//
+//   Number       big-endian, with the sign arranged so that negative numbers come first
+//   String       as it is where nothing follows; else 00 and 01 become 01 01 and 01 02; 00 ends it
+//   Descending   the field's bytes, inverted
+//   Fields       one after another
+//   Collection   01 before each element, and 00 at the end
+
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+
+#include "mrlocal/detail/bytes.h"
+#include "mrlocal/detail/shape.h"
+
+namespace mrlocal::detail {
+
+template <Number T>
+using Bits = std::tuple_element_t<
+    std::bit_width(sizeof(T)) - 1,
+    std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+
+// The bits to invert so that a number with this sign sorts as an unsigned integer.
+template <Number T>
+constexpr Bits<T> order_mask(bool negative) {
+  constexpr auto sign = static_cast<Bits<T>>(Bits<T>{1} << (8 * sizeof(T) - 1));
+  if constexpr (std::is_enum_v<T>) {
+    return order_mask<std::underlying_type_t<T>>(negative);
+  } else if constexpr (std::floating_point<T>) {
+    return negative ? ~Bits<T>{0} : sign;
+  } else {
+    return std::is_signed_v<T> ? sign : 0;
+  }
+}
+
+// A number's bits, with every NaN made the same one.
+template <Number T>
+Bits<T> bits_of(T value) {
+  if constexpr (std::floating_point<T>) {
+    if (__builtin_isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
+  }
+  return std::bit_cast<Bits<T>>(value);
+}
+
+// No less than the size of `encode(value)`. `last` says that nothing follows the value.
+template <bool last = true, class T>
+std::size_t encoded_bound(const T& value) {
+  std::size_t bound = 0;
+  if constexpr (Number<T>) {
+    bound = sizeof(T);
+  } else if constexpr (String<T>) {
+    bound = last ? value.size() : 2 * value.size() + 1;
+  } else if constexpr (Reversed<T>) {
+    bound = encoded_bound<false>(value.value);
+  } else if constexpr (Fields<T>) {
+    for_each_field<field_count<T>>(value, [&](const auto& field, auto index) {
+      bound += encoded_bound<(last && index + 1 == field_count<T>)>(field);
+    });
+  } else {
+    for (const typename T::value_type& element : value) bound += 1 + encoded_bound<false>(element);
+    ++bound;
+  }
+  return bound;
+}
+
+char* encode_escaped(char* out, std::string_view text);
+
+// Writes `value` at `out`, and returns the end.
+template <bool last = true, class T>
+char* encode(char* out, const T& value) {
+  if constexpr (Number<T>) {
+    const Bits<T> bits = bits_of(value);
+    store(out, swap_bytes<Bits<T>>(bits ^ order_mask<T>(bits >> (8 * sizeof(T) - 1))));
+    out += sizeof(T);
+  } else if constexpr (String<T>) {
+    out = last ? copy_exact(out, value) : encode_escaped(out, value);
+  } else if constexpr (Reversed<T>) {
+    for (char* const end = encode<false>(out, value.value); out != end; ++out) {
+      *out = static_cast<char>(~*out);
+    }
+  } else if constexpr (Fields<T>) {
+    for_each_field<field_count<T>>(value, [&](const auto& field, auto index) {
+      out = encode<(last && index + 1 == field_count<T>)>(out, field);
+    });
+  } else {
+    for (const typename T::value_type& element : value) {
+      if (Collection<T>) *out++ = 1;
+      out = encode<false>(out, element);
+    }
+    if (Collection<T>) *out++ = 0;
+  }
+  return out;
+}
+
+// Reads what `encode` wrote. The views that it hands out point into those bytes or into the
+// decoder, and last until its next `start`.
+class Decoder {
+ public:
+  void start(std::string_view bytes) {
+    next_ = bytes.data();
+    end_ = next_ + bytes.size();
+    unescaped_.clear();
+  }
+  const char* position() const { return next_; }
+
+  template <class T>
+  T key(std::string_view bytes) {
+    T key{};
+    start(bytes);
+    read(key);
+    return key;
+  }
+
+  template <class T>
+  T value(std::string_view bytes) {
+    if constexpr (!Flat<T>) {
+      return key<T>(bytes);
+    } else if constexpr (flat_size<T> == 0) {
+      return {};
+    } else {
+      return load<T>(bytes.data());
+    }
+  }
+
+  template <bool last = true, bool inverted = false, class T>
+  void read(T& value) {
+    if constexpr (Number<T>) {
+      Bits<T> bits = swap_bytes(load<Bits<T>>(next_));
+      next_ += sizeof(T);
+      if (inverted) bits = static_cast<Bits<T>>(~bits);
+      value = std::bit_cast<T, Bits<T>>(bits ^ order_mask<T>(!(bits >> (8 * sizeof(T) - 1))));
+    } else if constexpr (String<T>) {
+      value = last ? std::string_view(std::exchange(next_, end_), end_) : read_escaped(inverted);
+    } else if constexpr (Reversed<T>) {
+      read<false, !inverted>(value.value);
+    } else if constexpr (Fields<T>) {
+      for_each_field<field_count<T>>(value, [&](auto& field, auto index) {
+        this->read<(last && index + 1 == field_count<T>), inverted>(field);
+      });
+    } else if constexpr (Array<T>) {
+      for (auto& element : value) read<false, inverted>(element);
+    } else {
+      value.clear();
+      while (read_marker<inverted>()) {
+        auto element = blank_element<T>();
+        read<false, inverted>(element);
+        value.insert(value.end(), std::move(element));
+      }
+    }
+  }
+
+ private:
+  // An element that can be assigned to, which a map's own cannot.
+  template <class T>
+  static auto blank_element() {
+    if constexpr (requires { typename T::mapped_type; }) {
+      return std::pair<typename T::key_type, typename T::mapped_type>{};
+    } else {
+      return typename T::value_type{};
+    }
+  }
+
+  template <bool inverted>
+  bool read_marker() {
+    return (*next_++ & 1) != inverted;
+  }
+  std::string_view read_escaped(bool inverted);
+
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+  ByteBuffer unescaped_;
+};
+
+// Hadoop's Text.hashCode.
+std::uint32_t hadoop_text_hash(std::string_view text);
+
+// The hashCode of the Writable that stands for T. Fields are joined as in Java's List.hashCode.
+template <class T>
+std::uint32_t hadoop_hash(const T& value) {
+  std::uint32_t hash = 1;
+  if constexpr (std::integral<T> || std::is_enum_v<T>) {
+    hash = static_cast<std::uint32_t>(value);  // NOLINT(bugprone-signed-char-misuse): as in Java
+  } else if constexpr (Number<T>) {
+    hash = static_cast<std::uint32_t>(bits_of(value));
+  } else if constexpr (String<T>) {
+    hash = hadoop_text_hash(value);
+  } else if constexpr (Reversed<T>) {
+    hash = hadoop_hash(value.value);
+  } else if constexpr (Fields<T>) {
+    for_each_field<field_count<T>>(
+        value, [&](const auto& field, auto) { hash = 31 * hash + hadoop_hash(field); });
+  } else {
+    for (const typename T::value_type& element : value) hash = 31 * hash + hadoop_hash(element);
+  }
+  return hash;
+}
+
+}  // namespace mrlocal::detail

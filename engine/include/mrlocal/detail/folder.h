@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "mrlocal/detail/encoding.h"
+#include "mrlocal/detail/job_traits.h"
+#include "mrlocal/detail/record.h"
+
+namespace mrlocal::detail {
+
+// Reads sorted records with their values decoded. If the job combines, the records of one key are
+// read as one. The key and value last until the next `next`.
+template <class Job>
+class Folder {
+ public:
+  using Value = typename Job::Value;
+
+  Folder(const Job& job, SortedRecords& records) : job_(job), records_(records) {}
+
+  // Moves to the first record, and then on. Returns false past the last.
+  [[gnu::always_inline]] bool next() {
+    if (!Combines<Job> && std::exchange(started_, true)) records_.pop();
+    if (records_.empty()) return false;
+    const Record record = records_.front();
+    value_ = decoder_.value<Value>(record.value);
+    if constexpr (Combines<Job>) {
+      key_copy_.assign_padded(record.key);  // Its batch may end before its values do.
+      key_ = key_copy_.view();
+      for (records_.pop(); !records_.empty() && records_.repeats_key(); records_.pop()) {
+        job_.combine(value_, decoder_.value<Value>(records_.front().value));
+      }
+    } else {
+      key_ = record.key;
+    }
+    return true;
+  }
+
+  bool repeats_key() const { return !Combines<Job> && records_.repeats_key(); }
+  std::string_view key() const { return key_; }
+  const Value& value() const { return value_; }
+
+ private:
+  const Job& job_;
+  SortedRecords& records_;
+  bool started_ = false;
+  std::string_view key_;
+  Value value_{};
+  ByteBuffer key_copy_;
+  Decoder decoder_;
+};
+
+// The leading bytes of an encoded key that say which group it is in.
+template <class Job>
+std::string_view group_of(std::string_view key) {
+  if constexpr (Grouped<Job>) {
+    typename Job::Key fields{};
+    Decoder decoder;
+    decoder.start(key);
+    for_each_field<Job::group_fields>(fields, [&](auto& field, auto) { decoder.read<false>(field); });
+    return {key.data(), decoder.position()};
+  } else {
+    return key;
+  }
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,171 @@
+// Finds out which members a job has, and checks them.
+
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+#include "mrlocal/detail/shape.h"
+#include "mrlocal/emitter.h"
+
+namespace mrlocal {
+template <class Job>
+class Values;
+}
+
+namespace mrlocal::detail {
+
+template <class Job>
+auto input_of() {
+  if constexpr (requires { typename Job::Input; }) {
+    return std::type_identity<typename Job::Input>{};
+  } else {
+    return std::type_identity<std::string_view>{};
+  }
+}
+template <class Job>
+auto out_key_of() {
+  if constexpr (requires { typename Job::OutKey; }) {
+    return std::type_identity<typename Job::OutKey>{};
+  } else {
+    return std::type_identity<typename Job::Key>{};
+  }
+}
+template <class Job>
+auto out_value_of() {
+  if constexpr (requires { typename Job::OutValue; }) {
+    return std::type_identity<typename Job::OutValue>{};
+  } else {
+    return std::type_identity<typename Job::Value>{};
+  }
+}
+
+template <class Job>
+using InputOf = typename decltype(input_of<Job>())::type;
+template <class Job>
+using OutKeyOf = typename decltype(out_key_of<Job>())::type;
+template <class Job>
+using OutValueOf = typename decltype(out_value_of<Job>())::type;
+template <class Job>
+using MapOut = Emitter<typename Job::Key, typename Job::Value>;
+template <class Job>
+using ReduceOut = Emitter<OutKeyOf<Job>, OutValueOf<Job>>;
+
+template <class Job>
+concept StatefulMap = requires { requires Job::stateful_map; };
+template <class Job>
+concept StatefulReduce = requires { requires Job::stateful_reduce; };
+template <class Job>
+concept Grouped = requires { Job::group_fields; };
+
+// A stateful task works on its own copy of the job. The others share one, and may not change it.
+template <class Job>
+using MapJob = std::conditional_t<StatefulMap<Job>, Job, const Job&>;
+template <class Job>
+using ReduceJob = std::conditional_t<StatefulReduce<Job>, Job, const Job&>;
+
+template <class Job>
+concept MapsRecords = requires(MapJob<Job> job, const InputOf<Job>& input, MapOut<Job>& out) {
+  job.map(input, out);
+};
+template <class Job>
+concept MapsBlocks = requires(MapJob<Job> job, std::string_view text, MapOut<Job>& out) {
+  job.map_block(text, out);
+};
+template <class Job>
+concept Combines = requires(const Job job, typename Job::Value total, typename Job::Value more) {
+  { job.combine(total, std::move(more)) } -> std::same_as<void>;
+} && !requires(const Job job, typename Job::Value total, typename Job::Value more) {
+  job.combine(std::move(total), std::move(more));  // It would fold into a copy.
+};
+template <class Job>
+concept Reduces = requires(ReduceJob<Job> job, const typename Job::Key& key, Values<Job>& values,
+                           ReduceOut<Job>& out) { job.reduce(key, values, out); };
+template <class Job>
+concept Partitions = requires(const Job job, const typename Job::Key& key, int parts) {
+  { job.partition(key, parts) } -> std::integral;
+};
+template <class Job>
+concept BeginsMap = requires(Job job, MapOut<Job>& out) { job.begin_map(out); };
+template <class Job>
+concept EndsMap = requires(Job job, MapOut<Job>& out) { job.end_map(out); };
+template <class Job>
+concept BeginsReduce = requires(Job job, ReduceOut<Job>& out) { job.begin_reduce(out); };
+template <class Job>
+concept EndsReduce = requires(Job job, ReduceOut<Job>& out) { job.end_reduce(out); };
+
+// A member with the wrong signature must be an error, and not be passed over. Whatever its
+// signature, it makes its name ambiguous in a Probe.
+struct MemberNames {
+  int combine, reduce, partition, begin_map, end_map, begin_reduce, end_reduce;
+};
+template <class Job>
+struct Probe : std::conditional_t<std::is_final_v<Job>, None, Job>, MemberNames {};
+
+template <class Job>
+constexpr bool valid_group_fields() {
+  if constexpr (!Grouped<Job>) {
+    return true;
+  } else if constexpr (Fields<typename Job::Key>) {
+    return Job::group_fields > 0 && Job::group_fields < field_count<typename Job::Key>;
+  } else {
+    return false;
+  }
+}
+
+// Reports every fault of a job in a line of its own, and returns whether there were none.
+template <class Job>
+constexpr bool check_members() {
+  using Names = Probe<Job>;
+  constexpr bool map = MapsRecords<Job> != MapsBlocks<Job>;
+  static_assert(map,
+                "a job needs either `map(input, out) const` or `map_block(text, out) const`; "
+                "without const, it needs `stateful_map`");
+  constexpr bool combine = Combines<Job> || requires { &Names::combine; };
+  static_assert(combine, "`combine` must be a static or const `void combine(Value& total, Value)`");
+  constexpr bool owned = !Combines<Job> || traits_of<typename Job::Value>().owns_bytes;
+  static_assert(owned, "with `combine`, `Value` must own its text: use std::string");
+  constexpr bool reduce = Reduces<Job> || requires { &Names::reduce; };
+  static_assert(reduce,
+                "`reduce` must be `reduce(key, auto& values, out) const`; without const, it needs "
+                "`stateful_reduce`");
+  constexpr bool out_types = !reduce || Reduces<Job> || std::same_as<MapOut<Job>, ReduceOut<Job>>;
+  static_assert(out_types, "`OutKey` and `OutValue` need a `reduce` that emits them");
+  constexpr bool partition = Partitions<Job> || requires { &Names::partition; };
+  static_assert(partition, "`partition` must be a static or const `int partition(key, int parts)`");
+  constexpr bool groups = valid_group_fields<Job>();
+  static_assert(groups, "`group_fields` must count some, but not all, of the fields of `Key`");
+  constexpr bool map_hooks =
+      ((StatefulMap<Job> && BeginsMap<Job>) || requires { &Names::begin_map; }) &&
+      ((StatefulMap<Job> && EndsMap<Job>) || requires { &Names::end_map; });
+  static_assert(map_hooks, "`begin_map(out)` and `end_map(out)` need `stateful_map`");
+  constexpr bool reduces_with_state = StatefulReduce<Job> && Reduces<Job>;
+  constexpr bool reduce_hooks =
+      ((reduces_with_state && BeginsReduce<Job>) || requires { &Names::begin_reduce; }) &&
+      ((reduces_with_state && EndsReduce<Job>) || requires { &Names::end_reduce; });
+  static_assert(reduce_hooks,
+                "`begin_reduce(out)` and `end_reduce(out)` need `reduce` and `stateful_reduce`");
+  return map && combine && owned && reduce && out_types && partition && groups && map_hooks &&
+         reduce_hooks;
+}
+
+template <class Job>
+constexpr bool check_job() {
+  constexpr bool has_types = requires {
+    typename Job::Key;
+    typename Job::Value;
+  };
+  static_assert(has_types, "a job needs `using Key = ...;` and `using Value = ...;`");
+  if constexpr (has_types) {
+    constexpr bool keys = Supported<typename Job::Key> && Supported<OutKeyOf<Job>>;
+    static_assert(keys, "`Key` and `OutKey` must be types that mrlocal/types.h lists");
+    constexpr bool values = Supported<typename Job::Value> && Supported<OutValueOf<Job>>;
+    static_assert(values, "`Value` and `OutValue` must be types that mrlocal/types.h lists");
+    if constexpr (keys && values) return check_members<Job>();
+  }
+  return false;
+}
+
+}  // namespace mrlocal::detail

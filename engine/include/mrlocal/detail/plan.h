@@ -1,0 +1,67 @@
+// Makes a Plan from the arguments of `run`, whatever kinds of input and output they are.
+
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <ranges>
+#include <string>
+#include <utility>
+
+#include "mrlocal/detail/typed_program.h"
+
+namespace mrlocal::detail {
+
+// Refers to a range that has a name, and holds one that has none.
+template <class Range>
+struct RangeFeed {
+  auto begin() const { return std::ranges::begin(range); }
+  Range range;
+};
+
+template <class Job, class To>
+std::variant<Output, SharedRun*> plan_output(To&& output) {
+  if constexpr (is_a<std::remove_cvref_t<To>, Result>) {
+    static_assert(std::same_as<To, Result<OutKeyOf<Job>, OutValueOf<Job>>&>,
+                  "the output must be a variable of type mrlocal::ResultOf<Job>");
+    return &ResultAccess::run_of(output);
+  } else {
+    return Output(std::forward<To>(output));
+  }
+}
+
+template <class Job, class From, class To>
+Plan make_plan(Job job, From&& input, To&& output, Options options) {
+  Plan plan{nullptr, Elements{0}, nullptr, std::move(options)};
+  if constexpr (check_job<Job>()) {
+    const auto feed_with = [&]<class Feed>(Feed feed) {
+      plan.program = std::make_unique<TypedProgram<Job, Feed>>(std::move(job), std::move(feed));
+    };
+    using Source = std::remove_cvref_t<From>;
+    if constexpr (std::convertible_to<From, Input>) {
+      static_assert(std::same_as<InputOf<Job>, std::string_view>,
+                    "a job with an `Input` of its own reads a range or a Result, and not text");
+      plan.input = Input(std::forward<From>(input));
+      feed_with(TextFeed{});
+    } else if constexpr (is_a<Source, Result>) {
+      using Pair = typename Source::value_type;
+      static_assert(std::convertible_to<Pair, InputOf<Job>>,
+                    "to read a Result<K, V>, a job needs `using Input = std::pair<K, V>;`");
+      plan.input = ResultAccess::run_of(input);
+      feed_with(ResultFeed<typename Pair::first_type, typename Pair::second_type>{});
+    } else {
+      static_assert(std::ranges::random_access_range<const Source> && !std::same_as<Source, std::string_view>,
+                    "the input must be a path, an Input, a Result or a random-access range");
+      static_assert(std::convertible_to<std::ranges::range_reference_t<const Source>, InputOf<Job>>,
+                    "the job's `Input` must be the type of the range's elements");
+      plan.input = Elements{static_cast<std::size_t>(std::ranges::size(input))};
+      feed_with(RangeFeed<From>{std::forward<From>(input)});
+    }
+    plan.output = plan_output<Job>(std::forward<To>(output));
+  }
+  return plan;
+}
+
+Stats run_plan(const Plan& plan);
+
+}  // namespace mrlocal::detail

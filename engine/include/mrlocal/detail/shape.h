@@ -1,0 +1,112 @@
+// Sorts the types of types.h into the few shapes that encoding, hashing and printing tell apart.
+
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "mrlocal/types.h"
+
+namespace mrlocal::detail {
+
+template <class T, template <class...> class Template>
+inline constexpr bool is_a = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_a<Template<Arguments...>, Template> = true;
+
+template <class T>
+concept Number = std::integral<T> || std::is_enum_v<T> || std::same_as<T, float> ||
+                 std::same_as<T, double>;
+template <class T>
+concept String = std::same_as<T, std::string_view> || std::same_as<T, std::string>;
+template <class T>
+concept Reversed = is_a<T, Descending>;
+template <class T>
+concept UserType = requires(T& value) { mrlocal_fields(value); };
+template <class T>
+concept Fields = UserType<T> || is_a<T, std::tuple> || is_a<T, std::pair>;
+template <class T>
+concept Array = std::same_as<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
+template <class T>
+concept Collection = !String<T> && !UserType<T> && requires(T& all, typename T::value_type one) {
+  all.insert(all.end(), one);
+  all.clear();
+};
+
+// The fields of `value`, for std::get and std::apply.
+template <class T>
+decltype(auto) fields_of(T& value) {
+  if constexpr (UserType<std::remove_const_t<T>>) {
+    return mrlocal_fields(const_cast<std::remove_const_t<T>&>(value));
+  } else {
+    return (value);
+  }
+}
+
+template <class T>
+using FieldsOf = std::remove_cvref_t<decltype(fields_of(std::declval<T&>()))>;
+template <class T>
+inline constexpr std::size_t field_count = std::tuple_size_v<FieldsOf<T>>;
+template <class T, std::size_t index>
+using Field = std::remove_cvref_t<std::tuple_element_t<index, FieldsOf<T>>>;
+
+// Calls `visit(field, index)` on the first `count` fields. The index is a compile-time constant.
+template <std::size_t count, class T>
+void for_each_field(T& value, auto visit) {
+  [[maybe_unused]] auto&& fields = fields_of(value);
+  [&]<std::size_t... index>(std::index_sequence<index...>) {
+    (visit(std::get<index>(fields), std::integral_constant<std::size_t, index>{}), ...);
+  }(std::make_index_sequence<count>{});
+}
+
+// What holds for a type and for all that it contains.
+struct Traits {
+  bool supported = true;
+  bool fixed_size = true;
+  bool owns_bytes = true;
+
+  constexpr Traits operator&(Traits other) const {
+    return {supported && other.supported, fixed_size && other.fixed_size,
+            owns_bytes && other.owns_bytes};
+  }
+};
+
+template <class T>
+constexpr Traits traits_of() {
+  if constexpr (Number<T>) {
+    return {};
+  } else if constexpr (String<T>) {
+    return {.fixed_size = false, .owns_bytes = std::same_as<T, std::string>};
+  } else if constexpr (Reversed<T>) {
+    return traits_of<decltype(T::value)>();
+  } else if constexpr (Fields<T>) {
+    return []<std::size_t... index>(std::index_sequence<index...>) {
+      return (Traits{.supported = std::default_initializable<T>} & ... &
+              traits_of<Field<T, index>>());
+    }(std::make_index_sequence<field_count<T>>{});
+  } else if constexpr (Array<T>) {
+    return traits_of<typename T::value_type>();
+  } else if constexpr (Collection<T>) {
+    return Traits{.fixed_size = false} & traits_of<typename T::value_type>();
+  } else {
+    return {.supported = false};
+  }
+}
+
+template <class T>
+concept Supported = traits_of<T>().supported;
+
+// A flat value is its own encoding: it moves by memcpy, and is combined where it lies.
+template <class T>
+concept Flat = traits_of<T>().fixed_size && std::is_trivially_copy_constructible_v<T> &&
+               std::is_trivially_destructible_v<T>;
+template <Flat T>
+inline constexpr std::size_t flat_size = std::is_empty_v<T> ? 0 : sizeof(T);
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "mrlocal/stats.h"
+
+namespace mrlocal::detail {
+
+class Control;
+
+// What one worker is doing and has counted: the state behind a Context. Aligned so that no two
+// workers share a cache line.
+struct alignas(64) Task {
+  Control* control = nullptr;
+  Totals totals;
+  Counters counters;
+
+  std::size_t number = 0;
+  std::string_view file;
+  std::size_t source = 0;
+  std::uint64_t split_start = 0;
+  std::uint64_t split_length = 0;
+
+  // The text in hand starts at `text_offset` of the file. Where all that comes before it is in
+  // memory too, `file_start` is set, and a message can give a line number.
+  const char* text = nullptr;
+  std::uint64_t text_offset = 0;
+  const char* file_start = nullptr;
+  const char* record = nullptr;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,224 @@
+// Wraps a job's members in the loops of a Program. These are the engine's only per-job code.
+
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "mrlocal/detail/folder.h"
+#include "mrlocal/detail/job_traits.h"
+#include "mrlocal/detail/program.h"
+#include "mrlocal/values.h"
+
+namespace mrlocal::detail {
+
+// What a mapper reads, if not a random-access range.
+struct TextFeed {};
+template <class Key, class Value>
+struct ResultFeed {
+  static std::pair<Key, Value> decode(Record record, Decoder& keys, Decoder& values) {
+    return {keys.key<Key>(record.key), values.value<Value>(record.value)};
+  }
+};
+
+// An Emitter with its engine side showing.
+template <class Out>
+struct OpenEmitter : Out {
+  using Out::Out;
+  Out& face() { return *this; }
+  Stage& stage() { return this->stage_; }
+};
+
+template <class Job, class Feed>
+class TypedMapper final : public Mapper {
+ public:
+  TypedMapper(const Job& job, const Feed& feed, Task& task, Collector& collector)
+      : shared_(job), feed_(feed), task_(task), out_(task, collector) {}
+
+  void begin() override {
+    if constexpr (StatefulMap<Job>) copy_.emplace(shared_);
+    if constexpr (BeginsMap<Job>) job().begin_map(out_.face());
+  }
+
+  void end() override {
+    if constexpr (EndsMap<Job>) job().end_map(out_.face());
+    out_.stage().flush();
+    copy_.reset();
+  }
+
+  void borrow(std::string_view text) override { out_.stage().borrow(text); }
+
+  void map_text([[maybe_unused]] std::span<const std::string_view> texts) override {
+    if constexpr (std::same_as<Feed, TextFeed>) {
+      for (const std::string_view text : texts) {
+        task_.record = text.data();
+        if constexpr (MapsBlocks<Job>) {
+          job().map_block(text, out_.face());
+        } else {
+          job().map(text, out_.face());
+        }
+      }
+    }
+  }
+
+  void map_elements([[maybe_unused]] std::size_t first,
+                    [[maybe_unused]] std::size_t last) override {
+    if constexpr (requires { feed_.begin(); }) {
+      using Difference = std::iter_difference_t<decltype(feed_.begin())>;
+      auto element = feed_.begin() + static_cast<Difference>(first);
+      for (; first != last; ++first, ++element) job().map(*element, out_.face());
+    }
+  }
+
+  void map_encoded([[maybe_unused]] std::string_view records) override {
+    if constexpr (is_a<Feed, ResultFeed>) {
+      Decoder keys;
+      Decoder values;
+      for_each_record(records, [&](const char*, Record record) {
+        job().map(Feed::decode(record, keys, values), out_.face());
+      });
+    }
+  }
+
+ private:
+  auto& job() {
+    if constexpr (StatefulMap<Job>) {
+      return *copy_;
+    } else {
+      return shared_;
+    }
+  }
+
+  const Job& shared_;
+  std::optional<Job> copy_;
+  const Feed& feed_;
+  Task& task_;
+  OpenEmitter<MapOut<Job>> out_;
+};
+
+// Passes what was emitted straight on to a sink.
+template <class Key, class Value>
+class SinkCollector final : public Collector {
+ public:
+  explicit SinkCollector(Sink& sink) : sink_(sink) {}
+  void collect(Batch batch) override {
+    batch.layout = StagedLayout::of<Value>();  // The same, but now known to the compiler.
+    for (std::size_t i = 0; i < batch.size; ++i) sink_.write<Key, Value>(batch[i]);
+  }
+
+ private:
+  Sink& sink_;
+};
+
+template <class Job, class Feed>
+class TypedProgram final : public Program {
+  using Key = typename Job::Key;
+  using Value = typename Job::Value;
+
+ public:
+  TypedProgram(Job job, Feed feed) : job_(std::move(job)), feed_(std::move(feed)) {}
+
+  Shape shape() const override {
+    std::string_view cut_at;
+    if constexpr (MapsBlocks<Job> && requires { job_.cut_at; }) cut_at = job_.cut_at;
+    return {.layout = StagedLayout::of<Value>(),
+            .combines = Combines<Job>,
+            .partitions = Partitions<Job>,
+            .stateful_map = StatefulMap<Job>,
+            .stateful_reduce = StatefulReduce<Job>,
+            .reduce_changes_types = !std::same_as<MapOut<Job>, ReduceOut<Job>>,
+            .maps_blocks = MapsBlocks<Job>,
+            .cut_at = cut_at};
+  }
+
+  std::unique_ptr<Mapper> make_mapper(Task& task, Collector& collector) const override {
+    return std::make_unique<TypedMapper<Job, Feed>>(job_, feed_, task, collector);
+  }
+
+  void fold([[maybe_unused]] std::span<const Fold> folds) const override {
+    if constexpr (Combines<Job> && Flat<Value> && !std::is_empty_v<Value>) {
+      for (const auto [cell, more] : folds) {
+        auto total = load<Value>(cell);
+        job_.combine(total, load<Value>(more));
+        store(cell, total);
+      }
+    }
+  }
+
+  std::int64_t partition(std::string_view bytes, int parts) const override {
+    Decoder decoder;
+    const auto key = decoder.key<std::conditional_t<String<Key> && !Partitions<Job>,
+                                                    std::string_view, Key>>(bytes);
+    if constexpr (Partitions<Job>) {
+      return static_cast<std::int64_t>(job_.partition(key, parts));
+    } else {
+      return (group_hash(key) & 0x7FFFFFFF) % static_cast<std::uint32_t>(parts);
+    }
+  }
+
+  std::string_view group_of(std::string_view key) const override {
+    return detail::group_of<Job>(key);
+  }
+
+  void write(Batch batch, Sink& sink) const override {
+    SinkCollector<Key, Value>(sink).collect(batch);
+  }
+
+  void combine(SortedRecords& records, Sink& sink) const override {
+    if constexpr (Combines<Job>) pass_on(records, sink);
+  }
+
+  void reduce(SortedRecords& records, Task& task, Sink& sink) const override {
+    if constexpr (Reduces<Job>) {
+      SinkCollector<OutKeyOf<Job>, OutValueOf<Job>> collector(sink);
+      OpenEmitter<ReduceOut<Job>> out(task, collector);
+      ReduceJob<Job> job = job_;
+      if constexpr (BeginsReduce<Job>) job.begin_reduce(out.face());
+      task.totals.reduce_input_groups += Values<Job>::for_each_group(
+          job_, records,
+          [&](const Key& key, Values<Job>& values) { job.reduce(key, values, out.face()); });
+      if constexpr (EndsReduce<Job>) job.end_reduce(out.face());
+      out.stage().flush();
+    } else if constexpr (Grouped<Job>) {
+      task.totals.reduce_input_groups +=
+          Values<Job>::for_each_group(job_, records, [&](const Key&, Values<Job>& values) {
+            for (const Value& value : values) sink.write<Key>(values.encoded_key(), value);
+          });
+    } else {
+      task.totals.reduce_input_groups += pass_on(records, sink);
+    }
+  }
+
+ private:
+  // With `group_fields`, only those are hashed; a single one hashes as it would alone.
+  static std::uint32_t group_hash(const auto& key) {
+    if constexpr (Grouped<Job>) {
+      std::uint32_t hash = 0;
+      for_each_field<Job::group_fields>(
+          key, [&](const auto& field, auto) { hash = 31 * hash + hadoop_hash(field); });
+      return hash;
+    } else {
+      return hadoop_hash(key);
+    }
+  }
+
+  // Writes the records, folded if the job combines. Returns the number of keys.
+  std::uint64_t pass_on(SortedRecords& records, Sink& sink) const {
+    std::uint64_t keys = 0;
+    for (Folder<Job> folder(job_, records); folder.next();) {
+      keys += !folder.repeats_key();
+      sink.write<Key>(folder.key(), folder.value());
+    }
+    return keys;
+  }
+
+  Job job_;
+  Feed feed_;
+};
+
+}  // namespace mrlocal::detail

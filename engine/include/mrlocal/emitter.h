@@ -1,0 +1,82 @@
+// The `out` that map, reduce and their hooks receive. It belongs to one thread, for one call.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "mrlocal/configuration.h"
+#include "mrlocal/detail/argument.h"
+#include "mrlocal/detail/stage.h"
+#include "mrlocal/detail/task.h"
+
+namespace mrlocal {
+
+// All that `out` offers besides `emit`.
+class Context {
+ public:
+  explicit Context(detail::Task& task) : task_(task) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  // This thread's share of a counter: `out.counter("Lines", "skipped") += 1`.
+  std::int64_t& counter(std::string_view group, std::string_view name) {
+    return task_.counters.at(group, name);
+  }
+  const Configuration& config() const;
+
+  // In map: the record's file, which of the Input's sources led to it, and the record's offset in
+  // the file's decoded bytes.
+  std::string_view file() const { return task_.file; }
+  std::size_t source() const { return task_.source; }
+  std::uint64_t offset() const {
+    return task_.text_offset + static_cast<std::uint64_t>(task_.record - task_.text);
+  }
+
+  // In a stateful mapper, the number of its split; in reduce, of its part.
+  std::size_t task() const { return task_.number; }
+  // In a stateful mapper, the bytes of the file that make the split.
+  std::uint64_t split_start() const { return task_.split_start; }
+  std::uint64_t split_length() const { return task_.split_length; }
+
+  // The record's file, line and offset, for a message. Slow; empty outside map.
+  std::string place() const;
+  // Fails the job with an Error that gives the place and the problem.
+  [[noreturn]] void fail(std::string_view problem) const;
+  // The same for `part`, a piece of the text that map_block was given.
+  [[noreturn]] void fail(std::string_view problem, std::string_view part) const {
+    task_.record = part.data();
+    fail(problem);
+  }
+  void warn(std::string_view message) const;
+  // Throws if the job has failed or been cancelled. For code that runs long without emitting.
+  void check_cancelled() const;
+
+ private:
+  detail::Task& task_;
+};
+
+template <class Key, class Value>
+class Emitter : public Context {
+ public:
+  Emitter(detail::Task& task, detail::Collector& collector)
+      : Context(task), stage_(collector, detail::StagedLayout::of<Value>(), *task.control) {}
+
+  // Views need only last until this returns. A number that might lose its value does not compile.
+  [[gnu::always_inline]] void emit(detail::Argument<Key> key, detail::Argument<Value> value) {
+    stage_.add<Value>(detail::ArgumentFor<Key>::unwrap(key),
+                      detail::ArgumentFor<Value>::unwrap(value));
+  }
+
+  // A buffer for a rewritten copy of the input, such as a lower-cased one. Keys and values inside
+  // it are emitted without being copied, so leave them unchanged. It lasts until the next call of
+  // `scratch`, or of the job's member.
+  char* scratch(std::size_t size) { return stage_.scratch(size); }
+
+ protected:
+  detail::Stage stage_;
+};
+
+}  // namespace mrlocal

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "mrlocal/configuration.h"
+#include "mrlocal/stats.h"
+
+namespace mrlocal {
+
+inline constexpr int max_threads = 1024;
+inline constexpr int max_reducers = 65536;
+inline constexpr std::size_t min_memory = std::size_t{16} << 20;
+
+enum class Subdirectories { read, skip, refuse };
+enum class Compression { none, gzip, deflate, bzip2, zstd };
+
+// What to do about input that is not UTF-8. Unless the job fails, the bytes are kept as they are.
+enum class InvalidText { ignore, warn, fail };
+
+// How a job runs. Threads, memory, chunk size and mmap never change the output.
+struct Options {
+  // 0: the cores that the CPU affinity and the cgroup quota allow. A job uses fewer if its memory
+  // does not give each of them 8 MiB.
+  int threads = 0;
+  // The number of parts. 0 makes the job map-only: one unsorted part per split.
+  int reducers = 1;
+  // Cuts the parts by rank among the keys, and not by hash, so that they are sorted end to end.
+  bool total_order = false;
+
+  // Bytes that this job may use before it spills. 0: jobs share half of what the process may have.
+  std::size_t memory = 0;
+  // Where runs are spilled. Empty: beside the output directory, or else $TMPDIR or /var/tmp.
+  std::string temp_dir;
+
+  // Finding and decoding input.
+  Subdirectories subdirectories = Subdirectories::read;
+  bool hidden = false;   // Also read names that start with _ or . in directories and globs.
+  std::string encoding;  // An ICU converter's name. Empty: bytes as they are. A BOM overrides it.
+  InvalidText invalid_text = InvalidText::ignore;
+  bool mmap = true;  // Mapping needs a SIGBUS handler, which passes on faults that are not its own.
+
+  // Cutting input into records, which are lines unless one of the first three is set.
+  std::string record_delimiter;
+  std::size_t record_length = 0;    // Binary records of this many bytes, never decoded.
+  char csv_delimiter = 0;           // A line end in a quoted field does not end the record.
+  std::size_t max_line_length = 0;  // Drop records this long or longer, counting their line ends.
+  bool skip_header = false;         // Drop each file's first record that is not empty.
+
+  // Splits are what a stateful mapper, or one part of a map-only job, sees.
+  std::uint64_t split_size = std::uint64_t{32} << 20;
+  std::uint64_t split_records = 0;  // Lines or elements per split. 0: by size; of a range, 2^20.
+  std::size_t chunk_size = 0;       // Bytes or elements that a worker takes at a time. 0: fitted.
+
+  // Writing text.
+  std::string separator = "\t";
+  std::string line_end = "\n";
+  Compression compression = Compression::none;
+
+  // Writing a directory.
+  std::string basename = "part";
+  bool old_part_names = false;  // part-00000, and not part-r-00000 or part-m-00000.
+  bool lazy_output = false;     // Leave out empty parts.
+  bool success_marker = true;
+  std::map<std::string, std::string> side_files;  // More files to put there: name and content.
+  bool overwrite = false;  // Replace an earlier job's output, once this one has succeeded.
+  bool sync = true;        // Flush the output to the device before publishing it.
+
+  // What the job's code sees as `out.config()`. To let it set the options above, see hadoop.h.
+  Configuration config;
+  // Called once all is reduced. If it throws, the job fails and nothing is published.
+  std::function<void(const Stats&)> before_commit;
+  // Called from any thread, one call at a time.
+  std::function<void(std::string_view)> on_warning;
+};
+
+}  // namespace mrlocal

@@ -1,0 +1,105 @@
+// Lines, words and numbers as Hadoop reads and writes them.
+//
+//   mrlocal::for_each_word("to be\tor", [](std::string_view word) { ... });  // to, be, or
+//   mrlocal::to_text("mean: ", 1e7);                                         // mean: 1.0E7
+//
+// For words of any script, n-grams and case folding, see tokenizer.h.
+
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mrlocal/detail/print.h"
+#include "mrlocal/detail/scan.h"
+
+namespace mrlocal {
+
+// What Java's StringTokenizer cuts at.
+inline constexpr std::string_view blanks = " \t\n\r\f";
+
+// Calls `visit(word)` on each run of bytes that are not `blanks`.
+template <class Visit>
+void for_each_word(std::string_view text, Visit&& visit) {
+  detail::Positions edges;
+  const char* open = nullptr;  // The start of a word that an earlier window left unfinished.
+  for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
+    const std::string_view window = text.substr(base, detail::scan_window);
+    const std::size_t count = detail::find_word_edges(window, open != nullptr, edges);
+    std::size_t i = 0;
+    if (open != nullptr) {
+      if (count == 0) continue;
+      visit(std::string_view(open, window.data() + edges[i++]));
+    }
+    for (; i + 1 < count; i += 2) {
+      visit(std::string_view(window.data() + edges[i], edges[i + 1] - edges[i]));
+    }
+    open = i < count ? window.data() + edges[i] : nullptr;
+  }
+  if (open != nullptr) visit(std::string_view(open, text.data() + text.size()));
+}
+
+// Calls `visit(line)` on each line, without its LF, CRLF or CR. The last line needs no line end.
+template <class Visit>
+void for_each_line(std::string_view text, Visit&& visit) {
+  detail::Positions ends;
+  std::size_t start = 0;
+  for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
+    const std::size_t count = detail::find_line_ends(text.substr(base, detail::scan_window), ends);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t end = base + ends[i];
+      const bool ends_crlf = end == start && end > 0 && text[end] == '\n' && text[end - 1] == '\r';
+      if (!ends_crlf) visit(std::string_view(text.data() + start, end - start));
+      start = end + 1;
+    }
+  }
+  if (start < text.size()) visit(text.substr(start));
+}
+
+// The length of the longest prefix of `text` that is all ASCII.
+std::size_t ascii_prefix(std::string_view text);
+
+// Joins the text of strings, and of anything else in types.h.
+template <class... Parts>
+std::string to_text(const Parts&... parts) {
+  detail::ByteBuffer text;
+  (detail::print(text, parts), ...);
+  return std::string(text.view());
+}
+
+// The number that is all of `text`, if it is one and fits. A leading + is allowed, as in Java.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+// `text` without leading and trailing `blanks`.
+inline std::string_view trim(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+// Where the CSV field whose opening quote is at `open` ends, or npos. Inside it, "" is a quote.
+inline std::size_t closing_quote(std::string_view text, std::size_t open) {
+  std::size_t quote = text.find('"', open + 1);
+  while (quote != std::string_view::npos && text.substr(quote + 1).starts_with('"')) {
+    quote = text.find('"', quote + 2);
+  }
+  return quote;
+}
+
+// `text` in quotes, fit for a message: control characters are escaped, and it is cut at `longest`.
+std::string quote(std::string_view text, std::size_t longest = 4096);
+
+// "512 B", "1.5 MiB".
+std::string size_text(std::size_t bytes);
+
+}  // namespace mrlocal

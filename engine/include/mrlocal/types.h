@@ -1,0 +1,56 @@
+// What keys and values may be.
+//
+//   Type                                  Sorts                          Is written as
+//   std::string_view, std::string         by unsigned bytes              itself
+//   integers, bool, enums                 by value                       decimal; true or false
+//   float, double                         by value, NaN last             Java prints it: 1.0E7
+//   std::tuple, std::pair                 field by field                 fields joined by tabs
+//   std::array, vector, set, map, ...     element by element             elements joined by commas
+//   Descending<T>                         as T, reversed                 T
+//   None                                                                 nothing, and no separator
+//
+// They nest freely. A type of your own joins them through one function, found by argument-dependent
+// lookup, and then behaves as the tuple of those fields:
+//
+//   struct Reading {
+//     std::string station;
+//     double celsius = 0;
+//     friend auto mrlocal_fields(Reading& r) { return std::tie(r.station, r.celsius); }
+//   };
+//
+// Such a type must be default-constructible.
+
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+#include "mrlocal/error.h"
+
+namespace mrlocal {
+
+// No key or no value: Hadoop's NullWritable.
+struct None {
+  friend std::tuple<> mrlocal_fields(None& /*none*/) { return {}; }
+  bool operator==(const None&) const = default;
+};
+
+// A key, or a field of one, that sorts from highest to lowest.
+template <class T>
+struct Descending {
+  Descending() = default;
+  Descending(T field) : value(std::move(field)) {}
+  bool operator==(const Descending&) const = default;
+
+  T value{};
+};
+
+// A sum that fails the job if it overflows.
+inline std::int64_t checked_sum(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(a, b, &sum)) throw Error(Error::Kind::job, "a sum overflows 64 bits");
+  return sum;
+}
+
+}  // namespace mrlocal

@@ -1,0 +1,144 @@
+// Input that is already typed: a range, or an earlier job's result.
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+#include <vector>
+
+#include "input/source.h"
+#include "record/run.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+class NumberedSource : public Source {
+ public:
+  explicit NumberedSource(Control& control) : control_(control) {}
+
+  bool feed(Consumer& consumer, std::size_t worker) final {
+    const std::size_t piece = next_++;
+    if (piece >= pieces()) return false;
+    control_.task(worker).number = piece;
+    map(piece, consumer.begin(place_of(piece)), control_.task(worker).totals);
+    consumer.end();
+    return true;
+  }
+
+ protected:
+  virtual void map(std::size_t piece, Mapper& mapper, Totals& totals) = 0;
+
+  Control& control_;
+
+ private:
+  std::atomic<std::size_t> next_ = 0;
+};
+
+class RangeSource final : public NumberedSource {
+ public:
+  RangeSource(std::size_t elements, std::size_t per_piece, Control& control)
+      : NumberedSource(control), elements_(elements), per_piece_(per_piece) {}
+
+  std::size_t pieces() const override { return divide_up(elements_, per_piece_); }
+  std::uint64_t total() const override { return elements_; }
+
+ private:
+  void map(std::size_t piece, Mapper& mapper, Totals& totals) override {
+    constexpr std::size_t between_checks = 4096;
+    const std::size_t last = std::min(elements_, (piece + 1) * per_piece_);
+    for (std::size_t first = piece * per_piece_; first < last; first += between_checks) {
+      const std::size_t count = std::min(last - first, between_checks);
+      control_.check();
+      mapper.map_elements(first, first + count);
+      totals.map_input_records += count;
+      control_.advance(count);
+    }
+  }
+
+  std::size_t elements_;
+  std::size_t per_piece_;
+};
+
+class ResultSource final : public NumberedSource {
+ public:
+  // With no `records_per_piece`, a piece is a frame.
+  ResultSource(SharedRun run, std::uint64_t records_per_piece, Control& control)
+      : NumberedSource(control), run_(std::move(run)), budget_(control.memory().budget()) {
+    std::uint64_t records = 0;
+    for (const Frame& frame : run_->frames) {
+      first_records_.push_back(records);
+      if (records_per_piece == 0) starts_.push_back(records);
+      records += frame.record_count;
+      bytes_ += frame.size;
+    }
+    for (std::uint64_t start = 0; records_per_piece > 0 && start < records; start += records_per_piece) {
+      starts_.push_back(start);
+    }
+    starts_.push_back(records);
+    // A result that was made under another budget takes up this job's memory all the same.
+    if (run_->memory && run_->memory->budget() != budget_) charged_ = run_->memory->held();
+    budget_->used += charged_;
+  }
+  ~ResultSource() override { budget_->used -= charged_; }
+
+  std::size_t pieces() const override { return starts_.size() - 1; }
+  std::uint64_t total() const override { return bytes_; }
+
+ private:
+  static const char* skip(const char* record, std::uint64_t count) {
+    for (; count > 0; --count) record = Record::at(record).end();
+    return record;
+  }
+
+  void map(std::size_t piece, Mapper& mapper, Totals& totals) override {
+    ByteBuffer buffer;
+    const std::uint64_t last = starts_[piece + 1];
+    for (std::uint64_t next = starts_[piece]; next < last;) {
+      const auto first_record = std::ranges::upper_bound(first_records_, next) - 1;
+      const Frame& frame = run_->frames[static_cast<std::size_t>(first_record - first_records_.begin())];
+      const std::string_view all = frame.read(buffer);
+      const std::uint64_t left = *first_record + frame.record_count - next;
+      const std::uint64_t count = std::min(left, last - next);
+      const char* const start = skip(all.data(), next - *first_record);
+      const std::string_view records(start, count == left ? all.data() + all.size() : skip(start, count));
+      mapper.borrow(records);
+      mapper.map_encoded(records);
+      mapper.borrow({});
+      next += count;
+      totals.map_input_records += count;
+      control_.advance(records.size());
+    }
+  }
+
+  SharedRun run_;
+  std::shared_ptr<Budget> budget_;
+  std::size_t charged_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::vector<std::uint64_t> first_records_;  // The number of each frame's first record.
+  std::vector<std::uint64_t> starts_;         // And of each piece's.
+};
+
+std::size_t split_records(const Options& options) {
+  return options.split_records > 0 ? options.split_records : 1 << 20;
+}
+
+}  // namespace
+
+std::unique_ptr<Source> range_source(std::size_t elements, const Program& program,
+                                     Control& control) {
+  constexpr std::size_t pieces_per_worker = 32;
+  const Options& options = control.options();
+  const std::size_t fitted = elements / (pieces_per_worker * control.workers()) + 1;
+  const std::size_t chunk = options.chunk_size > 0 ? options.chunk_size : fitted;
+  return std::make_unique<RangeSource>(
+      elements, sees_splits(program, options) ? split_records(options) : chunk, control);
+}
+
+std::unique_ptr<Source> result_source(SharedRun run, const Program& program, Control& control) {
+  const Options& options = control.options();
+  return std::make_unique<ResultSource>(
+      run ? std::move(run) : std::make_shared<Run>(),
+      sees_splits(program, options) ? split_records(options) : options.chunk_size, control);
+}
+
+}  // namespace mrlocal::detail

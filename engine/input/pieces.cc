@@ -1,0 +1,89 @@
+#include "input/pieces.h"
+
+#include <algorithm>
+
+#include "input/plain_file.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// As in Hadoop, the last slice may be a tenth longer than the others.
+void add_slices(const InputFile& file, std::uint64_t size, std::vector<Piece>& pieces) {
+  std::uint64_t begin = 0;
+  for (; (file.size - begin) * 10 > size * 11; begin += size) {
+    pieces.push_back({Piece::Kind::slice, {&file, 1}, begin, begin + size});
+  }
+  pieces.push_back({Piece::Kind::slice, {&file, 1}, begin, file.size});
+}
+
+void add_slices_by_count(const InputFile& file, const PlainFile& text, const RecordFormat& records,
+                         std::uint64_t count, std::vector<Piece>& pieces) {
+  ByteBuffer buffer;
+  for (std::uint64_t begin = text.first_cut(), end = begin; begin < file.size; begin = end) {
+    for (std::uint64_t i = 0; i < count && end < file.size; ++i) {
+      end = std::min(text.cut_after(end, records, buffer), file.size);
+    }
+    pieces.push_back({Piece::Kind::exact_slice, {&file, 1}, begin, end});
+  }
+}
+
+}  // namespace
+
+std::vector<Piece> plan_chunks(std::span<const InputFile> files, std::size_t chunk_size,
+                               const RecordFormat& records, Control& control) {
+  constexpr std::uint64_t cost_of_opening = 4 * kib;
+  std::vector<Piece> pieces;
+  std::uint64_t room = 0;  // In the last piece, for more small files.
+  for (const InputFile& file : files) {
+    if (file.size > chunk_size || !file.is_on_disk) {
+      room = 0;
+      if (PlainFile(file, records, control).is_plain()) {
+        add_slices(file, chunk_size, pieces);
+      } else {
+        pieces.push_back({Piece::Kind::stream, {&file, 1}});
+      }
+      continue;
+    }
+    if (file.size >= room) {
+      pieces.push_back({Piece::Kind::whole_files, {&file, 0}});
+      room = chunk_size;
+    }
+    pieces.back().files = {pieces.back().files.data(), &file + 1};
+    room -= std::min(room, file.size + cost_of_opening);
+  }
+  return pieces;
+}
+
+std::vector<Piece> plan_splits(std::span<const InputFile> files, const RecordFormat& records,
+                               Control& control) {
+  const Options& options = control.options();
+  std::vector<Piece> pieces;
+  for (const InputFile& file : files) {
+    if (options.split_records > 0 || file.size > options.split_size) {
+      if (const PlainFile text(file, records, control); text.is_plain()) {
+        if (options.split_records > 0) {
+          add_slices_by_count(file, text, records, options.split_records, pieces);
+        } else {
+          add_slices(file, options.split_size, pieces);
+        }
+        continue;
+      }
+    }
+    pieces.push_back({Piece::Kind::whole_files, {&file, 1}, 0, file.size});
+  }
+  return pieces;
+}
+
+}  // namespace mrlocal::detail
+
+std::vector<mrlocal::Split> mrlocal::list_splits(const Input& input, const Options& options) {
+  using namespace detail;
+  Control control(options);
+  const Listing listing = list_input(input, options);
+  std::vector<Split> splits;
+  for (const Piece& piece : plan_splits(listing.files, RecordFormat(options), control)) {
+    splits.push_back({piece.files.front().name, piece.begin, piece.end - piece.begin});
+  }
+  return splits;
+}

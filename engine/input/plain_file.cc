@@ -1,0 +1,100 @@
+#include "input/plain_file.h"
+
+#include <algorithm>
+
+#include "input/signature.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// Below this, a read is cheaper than setting up a mapping and tearing it down.
+constexpr std::size_t smallest_mapped = 256 * kib;
+
+}  // namespace
+
+PlainFile::PlainFile(const InputFile& listed, const RecordFormat& records, Control& control,
+                     ByteBuffer* buffer)
+    : listed_(listed), control_(control), text_(listed.text), size_(listed.size) {
+  if (listed.kind == InputFile::Kind::stream) return;
+  if (listed.kind == InputFile::Kind::regular) {
+    struct stat status{};
+    file_ = listed.open(status);
+    size_ = static_cast<std::uint64_t>(status.st_size);
+    if (size_ < listed.size) fail_truncated(listed_.name);
+    in_memory_ = false;
+    if (buffer != nullptr && size_ < smallest_mapped) {
+      text_ = view(0, size_, *buffer);
+    } else if (control.options().mmap) {
+      mapping_ = Mapping::try_map(file_, size_);
+      if (mapping_) text_ = mapping_->text();
+    }
+    in_memory_ = !text_.empty();
+  }
+
+  ByteBuffer window;
+  if (records.is_text()) {
+    const std::string_view header = view(0, signature_size, window);
+    if (!records.cuts_anywhere() || needs_decoding(header, listed.name, control.options())) return;
+    start_ = preamble_size(header, control.options());
+  }
+  is_plain_ = true;
+  // A log that is still being written is read to the end of the line that it had reached.
+  if (size_ > listed.size) size_ = cut_after(listed.size - 1, records, window);
+}
+
+std::string_view PlainFile::view(std::uint64_t offset, std::size_t size, ByteBuffer& buffer) const {
+  size = std::min(size, size_ - offset);
+  if (in_memory_) return text_.substr(offset, size);
+  buffer.clear();
+  char* const start = buffer.room(size);
+  if (file_.read_at(offset, {start, size}) != size) fail_truncated(listed_.name);
+  return {start, size};
+}
+
+std::uint64_t PlainFile::cut_after(std::uint64_t offset, const RecordFormat& format,
+                                   ByteBuffer& buffer, std::uint64_t limit) const {
+  const std::size_t margin = format.margin();
+  for (std::size_t reach = 4 * kib; offset < size_; reach = std::min(2 * reach, mib)) {
+    const std::uint64_t first = std::max(offset - std::min(offset, margin), start_);
+    offset = std::max(offset, first);
+    const std::string_view window = view(first, reach + 2 * margin, buffer);
+    const std::size_t cut = format.next_cut(window, offset - first, first);
+    if (cut < window.size()) return first + cut;
+    offset += reach;
+    if (offset > limit) return no_limit;
+    control_.check();
+  }
+  return size_;
+}
+
+void PlainFile::read(std::uint64_t begin, std::uint64_t end, ByteBuffer& buffer,
+                     absl::FunctionRef<void(Chunk)> use) const {
+  // Unless it is mapped, all of a chunk is held at once, and only one record can make it this long.
+  const std::size_t limit = control_.memory().record_limit();
+  if (!in_memory_ && end - begin > 2 * limit) Sink::refuse_record(end - begin, limit);
+  const std::string_view text = view(begin, end - begin, buffer);
+  if (mapping_) Mapping::load(text);
+  try {
+    use({.text = text,
+         .offset = begin,
+         .starts_file = begin == start_,
+         .ends_file = end == size_,
+         .file_start = in_memory_ ? text_.data() : nullptr});
+  } catch (...) {
+    check_size();  // If the mapper choked on zero pages, the cause makes the better message.
+    throw;
+  }
+  check_size();
+  if (mapping_) Mapping::unload(text);
+}
+
+void PlainFile::check_size() const {
+  // The rest of a cut page reads as zeros, with no fault.
+  if (mapping_ &&
+      (mapping_->lost_pages() || static_cast<std::uint64_t>(file_.status().st_size) < size_)) {
+    fail_truncated(listed_.name);
+  }
+}
+
+}  // namespace mrlocal::detail

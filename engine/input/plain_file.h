@@ -1,0 +1,56 @@
+// Text that can be read at any offset, by many workers at once: a regular file that needs no
+// decoding, or text in memory.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "input/chunk_reader.h"
+#include "input/listing.h"
+#include "input/mapping.h"
+#include "input/record_format.h"
+
+namespace mrlocal::detail {
+
+class PlainFile {
+ public:
+  static constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
+
+  // A small file is read whole into `buffer`, and must be used up before the buffer is.
+  PlainFile(const InputFile& listed, const RecordFormat& records, Control& control,
+            ByteBuffer* buffer = nullptr);
+
+  // If false, the file must be read as a TextStream.
+  bool is_plain() const { return is_plain_; }
+
+  // Where the first record starts.
+  std::uint64_t first_cut() const { return start_; }
+  // The first cut after `offset`. Gives up, and returns `no_limit`, once it has passed `limit`.
+  std::uint64_t cut_after(std::uint64_t offset, const RecordFormat& format, ByteBuffer& buffer,
+                          std::uint64_t limit = no_limit) const;
+
+  // Calls `use` with the text between two cuts. Throws if the file was truncated meanwhile.
+  void read(std::uint64_t begin, std::uint64_t end, ByteBuffer& buffer,
+            absl::FunctionRef<void(Chunk)> use) const;
+
+ private:
+  std::string_view view(std::uint64_t offset, std::size_t size, ByteBuffer& buffer) const;
+  void check_size() const;
+
+  const InputFile& listed_;
+  Control& control_;
+  sys::File file_;
+  std::unique_ptr<Mapping> mapping_;
+  std::string_view text_;  // All of the file, unless it is read a piece at a time.
+  bool in_memory_ = true;
+  bool is_plain_ = false;
+  std::uint64_t start_ = 0;  // Past the byte-order mark.
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace mrlocal::detail

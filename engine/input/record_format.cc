@@ -1,0 +1,66 @@
+#include "input/record_format.h"
+
+#include <algorithm>
+
+namespace mrlocal::detail {
+
+RecordFormat::RecordFormat(const Options& options, std::string_view cut_at)
+    : delimiter_(options.record_delimiter),
+      length_(options.record_length),
+      csv_delimiter_(delimiter_.empty() && length_ == 0 ? options.csv_delimiter : '\0'),
+      plain_lines_(delimiter_.empty() && length_ == 0 && csv_delimiter_ == 0 &&
+                   options.max_line_length == 0) {
+  cuts_after_['\n'] = cuts_after_['\r'] = true;
+  if (!plain_lines_ || options.skip_header) return;
+  for (const char c : cut_at) cuts_after_[static_cast<unsigned char>(c)] = true;
+}
+
+std::size_t RecordFormat::find_line_end(std::string_view text, std::size_t from) const {
+  while (from < text.size() && !cuts_after_[static_cast<unsigned char>(text[from])]) ++from;
+  return std::min(from, text.size());
+}
+
+// A quote counts only at the start of a field, as in a spreadsheet.
+std::size_t RecordFormat::find_unquoted_line_end(std::string_view text, std::size_t from) const {
+  std::size_t end = find_line_end(text, from);
+  for (std::size_t i = 0; (i = text.substr(0, end).find('"', i)) != text.npos; ++i) {
+    const char before = i == 0 ? '\n' : text[i - 1];
+    if (before != csv_delimiter_ && before != '\n' && before != '\r') continue;
+    i = closing_quote(text, i);
+    if (i == text.npos) return text.size();
+    if (i > end) end = find_line_end(text, i);
+  }
+  return end;
+}
+
+// Where matches overlap, as in ||| for ||, only the first is sure to be a delimiter.
+std::size_t RecordFormat::find_certain_delimiter(std::string_view text, std::size_t from) const {
+  for (;; ++from) {
+    from = text.find(delimiter_, from);
+    if (from == text.npos) return text.size();
+    if (text.find(delimiter_, from - std::min(from, delimiter_.size() - 1)) == from) return from;
+  }
+}
+
+std::size_t RecordFormat::next_cut(std::string_view text, std::size_t from,
+                                   std::uint64_t offset) const {
+  if (from >= text.size()) return text.size();
+  if (length_ > 0) return std::min(from + length_ - (offset + from) % length_, text.size());
+  const std::size_t end = !delimiter_.empty()    ? find_certain_delimiter(text, from)
+                          : csv_delimiter_ != 0 ? find_unquoted_line_end(text, from)
+                                                 : find_line_end(text, from);
+  return end + terminator_size(text.substr(0, end), text);
+}
+
+std::string_view RecordFormat::first_record(std::string_view text) const {
+  return text.substr(0, delimiter_.empty() ? find_unquoted_line_end(text, 0) : text.find(delimiter_));
+}
+
+std::size_t RecordFormat::terminator_size(std::string_view record, std::string_view text) const {
+  const std::string_view rest(record.data() + record.size(), text.data() + text.size());
+  if (rest.empty() || length_ > 0) return 0;
+  if (!delimiter_.empty()) return delimiter_.size();
+  return rest.starts_with("\r\n") ? 2 : 1;
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,153 @@
+#include "input/signature.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "input/decompress.h"
+#include "input/transcode.h"
+#include "mrlocal/error.h"
+#include "mrlocal/text.h"
+
+namespace mrlocal::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Format {
+  std::string_view name;
+  std::string_view magic;  // ? matches any byte. Empty: the extension alone decides.
+  std::string_view extension = {};
+  Stream (*decompress)(Stream, const std::string& name) = nullptr;
+  bool is_encoding = false;  // Then `name` is ICU's. If neither is set, we do not read it.
+  std::size_t offset = 0;
+};
+
+// Whole headers, since ordinary text may well start with BZh or PK.
+constexpr Format formats[] = {
+    {"gzip", "\x1F\x8B\x08", ".gz", gunzip},
+    {"bzip2", "BZh?1AY&SY", ".bz2", bunzip2},
+    {"bzip2", "BZh?\x17\x72\x45\x38\x50\x90", ".bz2", bunzip2},
+    {"xz", "\xFD\x37zXZ\0"sv, ".xz", unxz},
+    {"zstd", "\x28\xB5\x2F\xFD", ".zst", unzstd},
+    {"zstd", "?\x2A\x4D\x18", ".zst", unzstd},
+    {"zlib", "", ".deflate", inflate_zlib},
+    {"UTF-8", utf8_mark, "", nullptr, true},
+    {"UTF-32LE", "\xFF\xFE\0\0"sv, "", nullptr, true},
+    {"UTF-32BE", "\0\0\xFE\xFF"sv, "", nullptr, true},
+    {"UTF-16LE", "\xFF\xFE", "", nullptr, true},
+    {"UTF-16BE", "\xFE\xFF", "", nullptr, true},
+    {"GB18030", "\x84\x31\x95\x33", "", nullptr, true},
+    {"a tar archive", "ustar\0"sv, "", nullptr, false, 257},
+    {"a tar archive", "ustar  \0"sv, "", nullptr, false, 257},
+    {"a zip archive or Office document", "PK\x03\x04"},
+    {"a zip archive or Office document", "PK\x05\x06"},
+    {"an Office document", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"},
+    {"a 7z archive", "7z\xBC\xAF\x27\x1C"},
+    {"a RAR archive", "Rar!\x1A\x07"},
+    {"a PDF document", "%PDF-?.?"},
+    {"a Parquet file", "PAR1\x15"},
+    {"a SequenceFile", "SEQ\x06"},
+    {"compressed with Snappy", "\xFF\x06\0\0sNaPpY"sv},
+    {"compressed with Snappy", "", ".snappy"},
+    {"compressed with LZ4", "\x04\x22\x4D\x18"},
+    {"compressed with LZ4", "", ".lz4"},
+};
+
+bool has_magic(std::string_view header, const Format& format) {
+  const auto matches = [](char magic, char byte) { return magic == '?' || magic == byte; };
+  return !format.magic.empty() && header.size() >= format.offset + format.magic.size() &&
+         std::equal(format.magic.begin(), format.magic.end(), header.begin() + format.offset, matches);
+}
+
+bool has_extension(std::string_view name, const Format& format) {
+  const std::size_t size = format.extension.size();
+  return size > 0 && name.size() >= size &&
+         ::strncasecmp(&name[name.size() - size], &format.extension[0], size) == 0;
+}
+
+// Null for text with no mark. The name is no guide to what lies inside a compressed file.
+const Format* identify(std::string_view header, const std::string& name, bool is_outermost) {
+  const auto find = [](auto matches) {
+    const Format* const found = std::ranges::find_if(formats, matches);
+    return found == std::end(formats) ? nullptr : found;
+  };
+  const Format* format = find([&](const Format& f) { return has_magic(header, f); });
+  const Format* const named = find([&](const Format& f) { return is_outermost && has_extension(name, f); });
+  if (named != nullptr && (format == nullptr || format->is_encoding)) {
+    if (!named->magic.empty()) {
+      throw Error(Error::Kind::input,
+                  to_text(quote(name), " is named as ", named->name,
+                          ", but is not; if it is plain text, rename it"),
+                  name);
+    }
+    format = named;
+  }
+  if (format != nullptr && format->decompress == nullptr && !format->is_encoding) {
+    throw Error(Error::Kind::input,
+                to_text(quote(name), is_outermost ? " is " : ", once decompressed, is ", format->name,
+                        ", which mrlocal does not read; unpack it or save it as text first"),
+                name);
+  }
+  return format;
+}
+
+// Empty if the bytes are to be left as they are.
+std::string_view encoding_of(const Format* mark, const Options& options) {
+  if (mark == nullptr) return options.encoding;
+  return mark->magic == utf8_mark && options.encoding.empty() ? "" : mark->name;
+}
+
+// Looks at a stream's first bytes, and then yields them all the same.
+class Peeked final : public ByteStream {
+ public:
+  explicit Peeked(Stream stream)
+      : stream_(std::move(stream)), header_(bytes_.data(), stream_->read(bytes_)) {}
+
+  std::string_view header() const { return header_; }
+
+  std::size_t read_some(std::span<char> buffer) override {
+    if (header_.empty()) return stream_->read(buffer);
+    const std::size_t count = header_.copy(buffer.data(), buffer.size());
+    header_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  Stream stream_;
+  std::array<char, signature_size> bytes_{};
+  std::string_view header_;
+};
+
+}  // namespace
+
+bool needs_decoding(std::string_view header, const std::string& name, const Options& options) {
+  const Format* const format = identify(header, name, true);
+  return (format != nullptr && !format->is_encoding) || !encoding_of(format, options).empty();
+}
+
+std::size_t preamble_size(std::string_view header, const Options& options) {
+  const std::size_t mark = header.starts_with(utf8_mark) ? utf8_mark.size() : 0;
+  if (!options.skip_header) return mark;
+  return std::min(header.find_first_not_of("\r\n", mark), header.size());
+}
+
+Stream decode(Stream stream, const std::string& name, const Options& options) {
+  constexpr int most_layers = 4;
+  for (int layer = 0; layer <= most_layers; ++layer) {
+    auto peeked = std::make_unique<Peeked>(std::move(stream));
+    const Format* const format = identify(peeked->header(), name, layer == 0);
+    if (format == nullptr || format->is_encoding) {
+      const std::string encoding(encoding_of(format, options));
+      if (encoding.empty()) return peeked;
+      return transcode(std::move(peeked), encoding, name);
+    }
+    stream = format->decompress(std::move(peeked), name);
+  }
+  throw Error(Error::Kind::input,
+              to_text(quote(name), " is compressed more than ", most_layers, " times over"), name);
+}
+
+}  // namespace mrlocal::detail

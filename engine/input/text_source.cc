@@ -1,0 +1,209 @@
+// Deals out files and text. Plain files are cut by offset, so any worker can take any piece. A
+// stream is decoded by one worker at a time, which then maps its chunk while the next one decodes.
+
+#include <algorithm>
+#include <condition_variable>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "input/chunk_reader.h"
+#include "input/pieces.h"
+#include "input/plain_file.h"
+#include "input/source.h"
+#include "input/text_stream.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// Large enough to make taking one cheap, and small enough that all workers finish together.
+std::size_t choose_chunk_size(std::uint64_t total, const Control& control) {
+  if (control.options().chunk_size > 0) return control.options().chunk_size;
+  const std::size_t largest = std::min(4 * mib, control.memory().share() / 32);
+  return std::clamp<std::size_t>(total / control.workers() / 16, 128 * kib, largest);
+}
+
+class TextSource final : public Source {
+ public:
+  TextSource(std::vector<InputFile> files, const Program& program, Control& control)
+      : control_(control),
+        files_(std::move(files)),
+        records_(control.options()),
+        reader_(program, control),
+        by_split_(sees_splits(program, control.options())),
+        buffers_(control.workers()) {
+    for (const InputFile& file : files_) total_ += file.size;
+    chunk_size_ = choose_chunk_size(total_, control);
+    stream_chunk_size_ = control.options().chunk_size > 0 ? chunk_size_ : 256 * kib;
+    pieces_ = by_split_ ? plan_splits(files_, records_, control)
+                        : plan_chunks(files_, chunk_size_, records_, control);
+  }
+
+  std::size_t pieces() const override { return pieces_.size(); }
+  std::size_t useful_workers() const override {
+    return std::ranges::count(pieces_, Piece::Kind::stream, &Piece::kind) > 0 ? control_.workers() : pieces();
+  }
+  std::uint64_t total() const override {
+    return std::ranges::all_of(files_, &InputFile::is_on_disk) ? total_ : 0;
+  }
+
+  bool feed(Consumer& consumer, std::size_t worker) override {
+    std::unique_lock lock(mutex_);
+    auto idle = streams_.end();
+    control_.wait(stream_freed_, lock, [&] {
+      idle = std::ranges::find(streams_, false, &OpenStream::busy);
+      return idle != streams_.end() || next_piece_ < pieces_.size() || streams_.empty();
+    });
+    if (idle == streams_.end()) {
+      if (next_piece_ == pieces_.size()) return false;
+      const std::size_t piece = next_piece_++;
+      if (pieces_[piece].kind != Piece::Kind::stream) {
+        feed_piece(piece, consumer, worker, std::move(lock));
+        return true;
+      }
+      idle = streams_.emplace(streams_.end(), piece);
+    }
+    feed_stream(idle, consumer, worker, std::move(lock));
+    return true;
+  }
+
+ private:
+  struct OpenStream {
+    explicit OpenStream(std::size_t number) : piece(number) {}
+
+    std::size_t piece;
+    std::size_t chunks = 0;
+    bool busy = false;
+    std::optional<TextStream> text;
+  };
+
+  struct alignas(64) WorkerBuffer : ByteBuffer {};
+
+  Task& start_task(std::size_t piece, std::size_t worker) {
+    Task& task = control_.task(worker);
+    task.number = piece;
+    task.split_start = pieces_[piece].begin;
+    task.split_length = pieces_[piece].end - pieces_[piece].begin;
+    name_file(pieces_[piece].files.front(), task);
+    return task;
+  }
+
+  static void name_file(const InputFile& file, Task& task) {
+    task.file = file.name;
+    task.source = file.source;
+    task.text = task.record = nullptr;
+    task.text_offset = task.split_start;
+  }
+
+  void feed_stream(std::list<OpenStream>::iterator stream, Consumer& consumer, std::size_t worker,
+                   std::unique_lock<std::mutex> lock) {
+    stream->busy = true;
+    lock.unlock();
+    const Place place = place_of(stream->piece, stream->chunks++);
+    Task& task = start_task(stream->piece, worker);
+    if (!stream->text) stream->text.emplace(pieces_[stream->piece].files.front(), reader_.format(), control_);
+    const Chunk chunk = stream->text->read(stream_chunk_size_, buffers_[worker]);
+
+    lock.lock();
+    stream->busy = false;
+    if (chunk.ends_file) streams_.erase(stream);
+    lock.unlock();
+    chunk.ends_file ? stream_freed_.notify_all() : stream_freed_.notify_one();
+
+    reader_.map(chunk, consumer.begin(place), task);
+    consumer.end();
+  }
+
+  void feed_piece(std::size_t number, Consumer& consumer, std::size_t worker,
+                  std::unique_lock<std::mutex> lock) {
+    const Piece& piece = pieces_[number];
+    // The slices of a file share one opening of it, which ends with the last of them.
+    if (piece.kind != Piece::Kind::whole_files && sliced_listed_ != piece.files.data()) {
+      sliced_ = std::make_shared<PlainFile>(piece.files.front(), records_, control_);
+      sliced_listed_ = piece.files.data();
+    }
+    const std::shared_ptr<const PlainFile> sliced = sliced_;
+    const bool is_last = piece.end == piece.files.front().size;
+    if (is_last) sliced_.reset();
+    lock.unlock();
+
+    Task& task = start_task(number, worker);
+    Mapper& mapper = consumer.begin(place_of(number));
+    if (piece.kind == Piece::Kind::slice) {
+      map_slice(*sliced, piece.begin, is_last ? PlainFile::no_limit : piece.end, mapper, worker);
+    } else if (piece.kind == Piece::Kind::exact_slice) {
+      map_between(*sliced, piece.begin, piece.end, mapper, worker);
+    } else {
+      for (const InputFile& file : piece.files) {
+        name_file(file, task);
+        map_whole(file, mapper, worker);
+      }
+    }
+    consumer.end();
+  }
+
+  void map_whole(const InputFile& file, Mapper& mapper, std::size_t worker) {
+    ByteBuffer& buffer = buffers_[worker];
+    if (const PlainFile text(file, records_, control_, &buffer); text.is_plain()) {
+      return map_slice(text, 0, PlainFile::no_limit, mapper, worker);
+    }
+    TextStream text(file, reader_.format(), control_);
+    while (!text.ended()) {
+      reader_.map(text.read(stream_chunk_size_, buffer), mapper, control_.task(worker));
+    }
+  }
+
+  void map_slice(const PlainFile& file, std::uint64_t after, std::uint64_t until, Mapper& mapper,
+                 std::size_t worker) {
+    ByteBuffer& buffer = buffers_[worker];
+    const RecordFormat& edges = by_split_ ? records_ : reader_.format();
+    const std::uint64_t begin = after == 0 ? file.first_cut() : file.cut_after(after, edges, buffer, until);
+    if (begin == PlainFile::no_limit) return;  // One record runs through all of this slice.
+    map_between(file, begin, file.cut_after(until, edges, buffer), mapper, worker);
+  }
+
+  // A split may be large, so it is read, and let go of, a chunk at a time.
+  void map_between(const PlainFile& file, std::uint64_t begin, std::uint64_t end, Mapper& mapper,
+                   std::size_t worker) {
+    ByteBuffer& buffer = buffers_[worker];
+    while (begin < end) {
+      const std::uint64_t cut = end - begin <= 2 * chunk_size_
+                                    ? end
+                                    : std::min(file.cut_after(begin + chunk_size_, reader_.format(), buffer), end);
+      file.read(begin, cut, buffer, [&](Chunk chunk) { reader_.map(chunk, mapper, control_.task(worker)); });
+      control_.advance(cut - begin);
+      begin = cut;
+    }
+  }
+
+  Control& control_;
+  std::vector<InputFile> files_;
+  RecordFormat records_;
+  ChunkReader reader_;
+  bool by_split_;
+  std::uint64_t total_ = 0;
+  std::size_t chunk_size_ = 0;
+  std::size_t stream_chunk_size_ = 0;
+  std::vector<Piece> pieces_;
+  std::vector<WorkerBuffer> buffers_;
+
+  std::mutex mutex_;
+  std::condition_variable stream_freed_;
+  std::size_t next_piece_ = 0;
+  std::list<OpenStream> streams_;
+  const InputFile* sliced_listed_ = nullptr;
+  std::shared_ptr<const PlainFile> sliced_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> text_source(std::vector<InputFile> files, const Program& program,
+                                    Control& control) {
+  return std::make_unique<TextSource>(std::move(files), program, control);
+}
+
+}  // namespace mrlocal::detail

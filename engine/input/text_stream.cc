@@ -1,0 +1,102 @@
+#include "input/text_stream.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "input/signature.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// An input's bytes as they are stored.
+class StoredBytes final : public ByteStream {
+ public:
+  StoredBytes(const InputFile& listed, Control& control) : text_(listed.text), control_(control) {
+    if (listed.kind == InputFile::Kind::text) return;
+    struct stat status{};
+    file_ = listed.open(status);
+    may_block_ = !S_ISREG(status.st_mode);
+    if (listed.kind == InputFile::Kind::regular) promised_ = listed.size;
+    // With the default 64 KiB, writer and reader would mostly wait for each other.
+    if (S_ISFIFO(status.st_mode)) ::fcntl(file_.descriptor(), F_SETPIPE_SZ, static_cast<int>(mib));
+  }
+
+  std::size_t read_some(std::span<char> buffer) override {
+    do {
+      control_.check();
+    } while (may_block_ && !file_.await(POLLIN));
+    const std::size_t count =
+        file_ ? file_.read_some(buffer) : text_.copy(buffer.data(), buffer.size(), read_);
+    read_ += count;
+    if (count == 0 && read_ < promised_) fail_truncated(file_.name());
+    control_.advance(count);
+    return count;
+  }
+
+ private:
+  sys::File file_;
+  std::string_view text_;
+  Control& control_;
+  bool may_block_ = false;
+  std::uint64_t promised_ = 0;
+  std::uint64_t read_ = 0;
+};
+
+}  // namespace
+
+TextStream::TextStream(const InputFile& listed, const RecordFormat& format, Control& control)
+    : name_(listed.name), format_(format), control_(control), bytes_(std::make_unique<StoredBytes>(listed, control)) {
+  if (!format.is_text()) return;
+  bytes_ = decode(std::move(bytes_), listed.name, control.options());
+  std::array<char, signature_size> first{};
+  const std::string_view header(first.data(), bytes_->read(first));
+  offset_ = preamble_size(header, control.options());
+  carried_.append(header.substr(offset_));
+}
+
+Chunk TextStream::read(std::size_t size, ByteBuffer& buffer) {
+  buffer.clear();
+  buffer.append(carried_.view());
+  std::size_t cut = 0;
+  for (const std::size_t limit = control_.memory().record_limit();; size = buffer.size()) {
+    char* const end = buffer.room(size);
+    const std::size_t count = bytes_->read({end, size});
+    buffer.set_end(end + count);
+    ended_ = count < size;
+    cut = ended_ ? buffer.size() : last_cut(buffer.view());
+    if (cut > 0 || ended_) break;
+    if (buffer.size() > limit) refuse_long_record(limit);
+  }
+  carried_.clear();
+  carried_.append(buffer.view().substr(cut));
+  return {.text = buffer.view().substr(0, cut),
+          .offset = std::exchange(offset_, offset_ + cut),
+          .starts_file = !std::exchange(started_, true),
+          .ends_file = ended_};
+}
+
+// A cut near the end but not at it, where a CR might yet be followed by LF. 0 if there is none.
+std::size_t TextStream::last_cut(std::string_view text) const {
+  for (std::size_t back = kib;; back *= 8) {
+    const std::size_t from = text.size() - std::min(back, text.size());
+    const std::size_t cut = format_.next_cut(text, from, offset_);
+    if (cut < text.size()) return cut;
+    if (from == 0) return 0;
+  }
+}
+
+void TextStream::refuse_long_record(std::size_t limit) const {
+  throw Error(Error::Kind::limit,
+              to_text(quote(name_), ", offset ", offset_, ": ",
+                      format_.cuts_anywhere() ? "" : "a quote is left open, or ",
+                      "a record is longer than the limit of ", size_text(limit),
+                      " (an eighth of --memory)"),
+              name_);
+}
+
+}  // namespace mrlocal::detail

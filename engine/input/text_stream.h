@@ -1,0 +1,37 @@
+// Text that must be read from its start: a pipe, or a file that needs decoding.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "input/byte_stream.h"
+#include "input/chunk_reader.h"
+#include "input/listing.h"
+
+namespace mrlocal::detail {
+
+// For one thread at a time.
+class TextStream {
+ public:
+  TextStream(const InputFile& listed, const RecordFormat& format, Control& control);
+
+  bool ended() const { return ended_; }
+  // Reads about `size` bytes into `buffer`, and more if one record needs them.
+  Chunk read(std::size_t size, ByteBuffer& buffer);
+
+ private:
+  std::size_t last_cut(std::string_view text) const;
+  [[noreturn]] void refuse_long_record(std::size_t limit) const;
+
+  const std::string& name_;
+  const RecordFormat& format_;
+  Control& control_;
+  Stream bytes_;
+  ByteBuffer carried_;  // What was read past the last cut.
+  std::uint64_t offset_ = 0;
+  bool started_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace mrlocal::detail

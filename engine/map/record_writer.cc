@@ -1,0 +1,29 @@
+#include "map/record_writer.h"
+
+#include "mrlocal/error.h"
+#include "mrlocal/text.h"
+
+namespace mrlocal::detail {
+
+RecordWriter::RecordWriter(const Program& program, const Framing& framing, Shuffle::Intake& intake,
+                           Control& control)
+    : program_(program),
+      pile_(intake.pile),
+      sample_(intake.sample),
+      parts_(control.options().reducers),
+      many_parts_(parts_ > 1),
+      key_prefix_(framing.key_prefix()),
+      value_suffix_(framing.value_suffix()),
+      record_limit_(control.memory().record_limit()) {}
+
+void RecordWriter::assign_part(std::string_view key, char* prefix) {
+  if (key_prefix_ == 0) return sample_.add(program_.group_of(key));
+  const std::int64_t part = program_.partition(key, parts_);
+  if (part < 0 || part >= parts_) {
+    throw Error(Error::Kind::job,
+                to_text("partition returned ", part, ", but the parts are 0 to ", parts_ - 1));
+  }
+  store(prefix, swap_bytes(static_cast<PartNumber>(part)));
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+
+#include "mrlocal/detail/program.h"
+#include "runtime/control.h"
+#include "shuffle/shuffle.h"
+
+namespace mrlocal::detail {
+
+// Frames one worker's records, and appends them to its pile.
+class RecordWriter {
+ public:
+  RecordWriter(const Program& program, const Framing& framing, Shuffle::Intake& intake,
+               Control& control);
+
+  // Takes a padded record, and returns where its copy starts.
+  [[gnu::always_inline]] char* append(Record record) {
+    const std::size_t key_size = key_prefix_ + record.key.size();
+    const std::size_t value_size = record.value.size() + value_suffix_;
+    if (key_size + value_size > record_limit_) [[unlikely]] {
+      Sink::refuse_record(key_size + value_size, record_limit_);
+    }
+    char* const start = pile_.room(Record::max_header + key_size + value_size);
+    char* out = Record::write_header(start, key_size, value_size);
+    if (many_parts_) assign_part(record.key, out);
+    out = copy_padded(copy_padded(out + key_prefix_, record.key), record.value);
+    store(out, pile_.place());  // Kept only if there is a suffix.
+    pile_.commit(out + value_suffix_);
+    return start;
+  }
+
+  // The record at `start`, as it was given to `append`, in a job that combines.
+  Record unframed(const char* start) const {
+    Record record = Record::at(start);
+    record.key.remove_prefix(key_prefix_);
+    return record;
+  }
+
+ private:
+  void assign_part(std::string_view key, char* prefix);
+
+  const Program& program_;
+  Pile& pile_;
+  RankSample& sample_;
+  int parts_;
+  bool many_parts_;
+  std::size_t key_prefix_;
+  std::size_t value_suffix_;
+  std::size_t record_limit_;
+};
+
+}  // namespace mrlocal::detail

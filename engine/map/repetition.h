@@ -1,0 +1,42 @@
+// Judges whether keys repeat often enough for combining to pay.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <unordered_set>
+
+namespace mrlocal::detail {
+
+// Two witnesses must agree before combining stops. The tables' hit rate cannot tell distinct keys
+// from a large vocabulary that they have yet to learn. A sample of keys by hash, which outlives the
+// tables, can; but it is likely to miss one hot key among distinct ones.
+class Repetition {
+ public:
+  // Call `sample` with each key's hash for which `samples` holds.
+  static bool samples(std::uint64_t hash) { return (hash & (sample_rate - 1) << 16) == 0; }
+  void sample(std::uint64_t hash);
+
+  // Reports a batch, and how many of its records the tables folded.
+  void count(std::size_t records, std::size_t folded);
+
+  bool combining_pays() const { return combining_; }
+  std::uint64_t distinct_keys() const { return distinct_samples_ * sample_rate; }
+
+ private:
+  static constexpr std::uint64_t sample_rate = 1024;
+  static constexpr std::size_t usual_period = 1 << 17;
+  static constexpr std::size_t trial_period = 1 << 12;
+
+  bool combining_ = true;
+  std::size_t period_ = usual_period;
+  std::size_t records_ = 0;
+  std::size_t folded_ = 0;
+
+  std::unordered_set<std::uint64_t> samples_;
+  std::uint64_t distinct_samples_ = 0;
+  std::size_t recent_samples_ = 0;
+  std::size_t recent_repeats_ = 0;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,99 @@
+// A directory of part files.
+
+#include <fcntl.h>
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "mrlocal/text.h"
+#include "output/compress.h"
+#include "output/destination.h"
+#include "output/staging.h"
+#include "runtime/job_files.h"
+
+namespace mrlocal::detail {
+namespace {
+
+class Directory final : public Destination {
+ public:
+  Directory(OutputPath path, const Options& options) : options_(options), staging_(std::move(path)) {}
+
+  void open(std::size_t parts) override { parts_.resize(parts); }
+
+  void write(std::size_t part, std::string_view bytes, std::uint64_t /*records*/) override {
+    opened(part).compressor->write(bytes);
+  }
+
+  void close(std::size_t number) override {
+    if (!parts_[number].file && options_.lazy_output) return;
+    Part& part = opened(number);
+    part.compressor->finish();
+    part.compressor.reset();
+    if (options_.sync && part.bytes > 0) part.file.sync();
+    part.file.close();
+  }
+
+  std::vector<Stats::Part> commit() override {
+    for (const auto& [name, content] : options_.side_files) {
+      sys::File file = staging_.create(name);
+      file.write(content);
+      if (options_.sync) file.sync();
+      file.close();
+    }
+    staging_.create(std::string(job_marker)).close();
+    if (options_.success_marker) staging_.create(std::string(success_marker)).close();
+    std::vector<Stats::Part> written;
+    for (Part& part : parts_) {
+      if (!part.name.empty()) written.push_back({std::move(part.name), part.bytes});
+    }
+    staging_.publish(options_.sync);
+    return written;
+  }
+
+ private:
+  struct Part {
+    std::string name;
+    sys::File file;
+    std::unique_ptr<Compressor> compressor;
+    std::uint64_t bytes = 0;
+  };
+
+  Part& opened(std::size_t number) {
+    Part& part = parts_[number];
+    if (part.file) return part;
+    part.name = part_name(number, options_);
+    part.file = staging_.create(part.name);
+    part.compressor = Compressor::make(options_.compression, [this, &part](std::string_view bytes) {
+      part.file.write(bytes);
+      // The device can work while the job does, and the final sync has little left to wait for.
+      if (options_.sync) {
+        ::sync_file_range(part.file.descriptor(), static_cast<off_t>(part.bytes),
+                          static_cast<off_t>(bytes.size()), SYNC_FILE_RANGE_WRITE);
+      }
+      part.bytes += bytes.size();
+    });
+    return part;
+  }
+
+  const Options& options_;
+  Staging staging_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+std::string part_name(std::size_t part, const Options& options) {
+  constexpr std::size_t digits = 5;
+  const std::string number = to_text(part);
+  const std::string_view task = options.reducers == 0 ? "-m-" : "-r-";
+  return to_text(options.old_part_names ? "part-" : to_text(options.basename, task),
+                 std::string(digits - std::min(number.size(), digits), '0'), number,
+                 extension_of(options.compression));
+}
+
+std::unique_ptr<Destination> directory_destination(OutputPath path, const Options& options) {
+  return std::make_unique<Directory>(std::move(path), options);
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,125 @@
+#include "output/output_path.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <set>
+
+#include "mrlocal/text.h"
+#include "runtime/job_files.h"
+
+namespace mrlocal::detail {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr Error::Kind output_error = Error::Kind::output;
+
+fs::path resolve(const std::string& given) {
+  if (given.empty()) throw Error(Error::Kind::usage, "the output's name is empty");
+  std::error_code error;
+  fs::path path = fs::absolute(given, error);
+  for (int links = 0; !error && links < 40; ++links) {
+    path = fs::weakly_canonical(path, error);
+    if (!path.has_filename()) path = path.parent_path();
+    std::error_code absent;
+    if (!error && !fs::is_symlink(path, absent)) return path;
+    // A link to a directory that is yet to be made.
+    if (!error) path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  errno = error ? error.value() : ELOOP;
+  sys::fail(output_error, "use output", given);
+}
+
+}  // namespace
+
+bool try_lock(const sys::File& directory) {
+  return ::flock(directory.descriptor(), LOCK_EX | LOCK_NB) == 0;
+}
+
+OutputPath::OutputPath(const std::string& given, bool overwrite)
+    : given_(given), overwrite_(overwrite) {
+  const fs::path path = resolve(given);
+  parent_ = path.parent_path();
+  name_ = path.filename();
+  path_ = path;
+  sweep();
+}
+
+std::string OutputPath::staging_path(std::uint64_t number) const {
+  constexpr std::size_t longest_name = 200;  // Leaves room for the rest.
+  const std::string digits = to_text(std::string(staging_digits, '0'), number);
+  return to_text(parent_, "/.", name_.substr(0, longest_name), staging_infix,
+                 digits.substr(digits.size() - staging_digits));
+}
+
+// The kernel drops a lock when its holder dies, so a staging directory that can be locked is dead.
+void OutputPath::sweep() const {
+  std::error_code ignored;
+  for (fs::directory_iterator entry(parent_, ignored), end; entry != end; entry.increment(ignored)) {
+    const std::string path = entry->path();
+    if (!is_staging_name(entry->path().filename().native())) continue;
+    const sys::File directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
+                              path, output_error);
+    if (!directory || !try_lock(directory)) continue;
+    if (path.ends_with(std::string(staging_digits, '0'))) {
+      // An old output, set aside by a job that died. It goes back, unless the new one had arrived.
+      if (path != staging_path(0)) continue;
+      if (::access(path_.c_str(), F_OK) != 0) {
+        std::rename(path.c_str(), path_.c_str());
+        continue;
+      }
+    }
+    fs::remove_all(path, ignored);
+  }
+}
+
+void OutputPath::fail_exists() const {
+  throw Error(Error::Kind::output_exists,
+              "output directory " + quote(given_) + " already exists; choose another or pass --overwrite",
+              given_);
+}
+
+bool OutputPath::check_free() const {
+  struct stat status{};
+  if (sys::call("lstat", [&] { return ::lstat(path_.c_str(), &status); }) == -1) {
+    if (errno == ENOENT) return false;
+    sys::fail(output_error, "use output", given_);
+  }
+  if (!S_ISDIR(status.st_mode)) {
+    throw Error(Error::Kind::output_exists,
+                "output " + quote(given_) + " already exists, and is a file; the last argument must name a new directory",
+                given_);
+  }
+  if (!overwrite_) fail_exists();
+  if (!is_job_output(path_) && !sys::list_directory(path_, output_error).empty()) {
+    throw Error(Error::Kind::output_exists,
+                "will not overwrite " + quote(given_) + ": it holds files that are not a job's output",
+                given_);
+  }
+  return true;
+}
+
+void OutputPath::check_spares(std::span<const InputFile> inputs) const {
+  std::set<sys::FileId> doomed;
+  for (const std::string& name : sys::list_directory(path_, output_error)) {
+    struct stat status{};
+    const std::string path = to_text(path_, "/", name);
+    if (sys::call("lstat", [&] { return ::lstat(path.c_str(), &status); }) == -1) {
+      sys::fail(output_error, "examine", path);
+    }
+    doomed.emplace(status);
+  }
+  for (const InputFile& input : inputs) {
+    if (!doomed.contains(input.id)) continue;
+    throw Error(Error::Kind::output_exists,
+                to_text("will not overwrite ", quote(given_), ": the job reads ", quote(input.name),
+                        " from it; choose another output"),
+                given_);
+  }
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,42 @@
+// Where an output directory goes, and whether it may.
+
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "input/listing.h"
+
+namespace mrlocal::detail {
+
+class OutputPath {
+ public:
+  // Resolves links, and clears away what killed jobs left in the parent directory.
+  OutputPath(const std::string& given, bool overwrite);
+
+  const std::string& given() const { return given_; }
+  const std::string& parent() const { return parent_; }
+  const std::string& path() const { return path_; }
+  // A hidden name beside the output. Number 0 is where the old output waits while it is replaced.
+  std::string staging_path(std::uint64_t number) const;
+
+  // Returns whether there is something to replace. Throws if there is, and it may not be replaced.
+  bool check_free() const;
+  // Throws if replacing the output would destroy one of these.
+  void check_spares(std::span<const InputFile> inputs) const;
+  [[noreturn]] void fail_exists() const;
+
+ private:
+  void sweep() const;
+
+  std::string given_;
+  bool overwrite_;
+  std::string parent_;
+  std::string name_;
+  std::string path_;
+};
+
+// Takes the lock that marks a staging directory as in use. False if another job holds it.
+bool try_lock(const sys::File& directory);
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,55 @@
+#include "output/reduce_stage.h"
+
+#include <vector>
+
+#include "output/ordered_writer.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// Lets a job stop even inside one huge group.
+class WatchedCursor final : public Cursor {
+ public:
+  WatchedCursor(std::unique_ptr<Cursor> cursor, Control& control)
+      : cursor_(std::move(cursor)), control_(control) {}
+
+  std::span<const Entry> next() override {
+    control_.check();
+    const std::span<const Entry> batch = cursor_->next();
+    return batch;
+  }
+
+ private:
+  std::unique_ptr<Cursor> cursor_;
+  Control& control_;
+};
+
+}  // namespace
+
+void reduce_into(Destination& destination, Shuffled& shuffled, const Framing& framing,
+                 const Program& program, Control& control) {
+  if (program.shape().stateful_reduce) shuffled.ranges().join_parts();
+  const std::vector<KeyRanges::Stretch>& stretches = shuffled.ranges().stretches();
+  std::vector<std::size_t> parts;
+  parts.reserve(stretches.size());
+  for (const KeyRanges::Stretch& stretch : stretches) parts.push_back(stretch.part);
+  OrderedWriter writer(destination, std::move(parts), control);
+
+  const std::size_t range_size = shuffled.bytes() / shuffled.ranges().size();
+  control.enter(Phase::reduce, range_size * shuffled.ranges().size());
+  control.for_each(stretches.size(), [&](std::size_t turn, std::size_t worker) {
+    Task& task = control.task(worker);
+    task.number = stretches[turn].part;
+    task.file = {};
+    WatchedCursor cursor(shuffled.open(stretches[turn], worker), control);
+    SortedRecords records(cursor, framing.key_prefix(), framing.value_suffix());
+    OrderedWriter::Turn sink(writer, turn);
+    program.reduce(records, task, sink);
+    sink.finish();
+    control.advance(range_size * (stretches[turn].last - stretches[turn].first));
+    task.totals.reduce_input_records += records.count();
+    task.totals.reduce_output_records += sink.records();
+  });
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,16 @@
+// The reduce stage: every worker takes stretches of keys, and sorts, reduces and formats them.
+
+#pragma once
+
+#include "mrlocal/detail/program.h"
+#include "output/destination.h"
+#include "record/framing.h"
+#include "runtime/control.h"
+#include "shuffle/shuffled.h"
+
+namespace mrlocal::detail {
+
+void reduce_into(Destination& destination, Shuffled& shuffled, const Framing& framing,
+                 const Program& program, Control& control);
+
+}  // namespace mrlocal::detail

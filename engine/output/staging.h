@@ -1,0 +1,41 @@
+// A hidden directory in which an output is written, and which becomes the output by one rename.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/output_path.h"
+#include "runtime/system.h"
+
+namespace mrlocal::detail {
+
+class Staging {
+ public:
+  // Creates it, and any parents that are missing.
+  explicit Staging(OutputPath output);
+  // Unless it was published, removes all that the constructor created.
+  ~Staging();
+
+  // Messages name the file by the path that it will have.
+  sys::File create(const std::string& name) const;
+  // If this throws, the output's path holds what it held before.
+  void publish(bool sync);
+
+ private:
+  void create_parents();
+  void create_directory();
+  void move_into_place();
+  void replace_old_output();
+  void undo_publishing() const;
+  void clean_up();
+
+  OutputPath output_;
+  std::vector<std::string> created_parents_;
+  std::string path_;
+  sys::File directory_;
+  std::string old_output_;  // Where it lies once it has been replaced.
+  sys::File old_directory_;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,62 @@
+#include "mrlocal/detail/encoding.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "mrlocal/detail/sink.h"
+#include "mrlocal/error.h"
+#include "mrlocal/text.h"
+
+namespace mrlocal::detail {
+namespace {
+constexpr char terminator = 0;
+constexpr char escape = 1;
+}  // namespace
+
+char* encode_escaped(char* out, std::string_view text) {
+  for (const char c : text) {
+    if (c == terminator || c == escape) [[unlikely]] {
+      *out++ = escape;
+      *out++ = static_cast<char>(c + 1);
+    } else {
+      *out++ = c;
+    }
+  }
+  *out++ = terminator;
+  return out;
+}
+
+std::string_view Decoder::read_escaped(bool inverted) {
+  const char flip = inverted ? '\xFF' : '\0';
+  const char* const start = next_;
+  const char* stop = start;
+  while (static_cast<unsigned char>(*stop ^ flip) > escape) ++stop;
+  next_ = stop + 1;
+  if (!inverted && *stop == terminator) return {start, stop};
+
+  // Room for all that is left, so that a later field does not move this one.
+  char* const first = unescaped_.room(static_cast<std::size_t>(end_ - start));
+  char* out = first;
+  for (next_ = start;;) {
+    const auto c = static_cast<char>(*next_++ ^ flip);
+    if (c == terminator) break;
+    *out++ = c == escape ? static_cast<char>((*next_++ ^ flip) - 1) : c;
+  }
+  unescaped_.set_end(out);
+  return {first, out};
+}
+
+std::uint32_t hadoop_text_hash(std::string_view text) {
+  std::uint32_t hash = 1;
+  for (const char c : text) hash = 31 * hash + static_cast<std::uint32_t>(int{static_cast<std::int8_t>(c)});
+  return hash;
+}
+
+void Sink::refuse_record(std::size_t size, std::size_t limit) {
+  throw Error(Error::Kind::limit,
+              to_text("a record of ", size_text(size), " or more is past the limit of ",
+                      size_text(limit), " (an eighth of --memory, and at most ",
+                      size_text(max_record_size), ")"));
+}
+
+}  // namespace mrlocal::detail

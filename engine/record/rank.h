@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "mrlocal/detail/record.h"
+
+namespace mrlocal::detail {
+
+inline constexpr std::size_t most_to_rank = 32;
+
+// Sorts a few entries by word, stably, into `sorted`, which may be where they are now.
+void rank_sort(std::span<const Entry> entries, Entry* sorted);
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,71 @@
+// Runs: sequences of records, in frames that lie in memory or in a temporary file.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mrlocal/detail/bytes.h"
+#include "runtime/memory.h"
+#include "runtime/system.h"
+
+namespace mrlocal::detail {
+
+// Whole records, end to end.
+struct Frame {
+  // Returns the records, padded. If they are on disk, reads them into `buffer` and checks them.
+  std::string_view read(ByteBuffer& buffer) const;
+  // Frees the frame's place on disk, if the file system can.
+  void discard() const;
+
+  std::shared_ptr<const Buffer> block;
+  std::shared_ptr<const sys::File> file;
+  std::uint64_t offset = 0;
+  std::size_t size = 0;
+  std::uint64_t checksum = 0;
+  std::uint64_t record_count = 0;  // Kept in a Result alone.
+
+  // In a sorted run: the first key, cut to `longest_marker`, and how much of it names its group.
+  std::string first_key;
+  std::size_t group_size = 0;
+};
+
+struct Run {
+  std::vector<Frame> frames;
+  std::uint64_t records = 0;
+  std::shared_ptr<const Memory> memory;  // What the frames in memory are charged to.
+};
+
+std::uint64_t checksum_of(std::string_view bytes);
+
+// Writes frames to a few files that have no name, so that no one else can read them and they vanish
+// however the process ends. Thread-safe.
+class SpillStore {
+ public:
+  explicit SpillStore(std::string directory) : directory_(std::move(directory)) {}
+
+  // Writers with different numbers mostly get different files, and so do not wait for each other.
+  Frame write(std::string_view records, std::size_t writer);
+  sys::File create_file() const;
+  std::uint64_t bytes_written() const { return bytes_written_; }
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::shared_ptr<const sys::File> file;
+    std::uint64_t size = 0;
+  };
+
+  std::string directory_;
+  std::array<Slot, 8> slots_;
+  std::atomic<std::uint64_t> bytes_written_ = 0;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,168 @@
+// Runs the stages in order: input, map, shuffle, output.
+
+#include "mrlocal/run.h"
+
+#include <cstdlib>
+#include <future>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "input/listing.h"
+#include "input/source.h"
+#include "input/transcode.h"
+#include "map/map_stage.h"
+#include "mrlocal/text.h"
+#include "output/destination.h"
+#include "output/reduce_stage.h"
+#include "runtime/control.h"
+#include "shuffle/shuffle.h"
+
+namespace mrlocal {
+namespace detail {
+namespace {
+
+void check_options(const Plan& plan) {
+  const auto require = [](bool holds, const auto&... message) {
+    if (!holds) throw Error(Error::Kind::usage, to_text(message...));
+  };
+  const Options& options = plan.options;
+  const Program::Shape shape = plan.program->shape();
+  require(options.threads >= 0 && options.threads <= max_threads,
+          "the number of threads must be at most ", max_threads, ", not ", options.threads);
+  require(options.reducers >= 0 && options.reducers <= max_reducers,
+          "the number of reducers must be from 0 to ", max_reducers, ", not ", options.reducers);
+  require(options.memory == 0 || options.memory >= min_memory, "the memory budget must be at least ",
+          size_text(min_memory), ", not ", size_text(options.memory));
+  require(options.split_size > 0, "the split size must be at least 1");
+  require(options.basename.find('/') == std::string::npos, "the parts' base name must not hold a /");
+  require(!(options.total_order && shape.partitions),
+          "a job with its own partition cannot have a total order");
+  require(!(options.reducers == 0 && shape.reduce_changes_types &&
+            std::holds_alternative<SharedRun*>(plan.output)),
+          "with no reducers, this job does not emit the types that its Result holds");
+  if (!options.encoding.empty()) check_encoding(options.encoding);
+}
+
+// Not /tmp, which is often in memory.
+std::string spill_directory(const Options& options, const std::optional<OutputPath>& output) {
+  if (!options.temp_dir.empty()) return options.temp_dir;
+  if (output) return output->parent();
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
+}
+
+std::optional<OutputPath> output_path(const Output* output, const Options& options) {
+  const auto* const directory = output != nullptr ? std::get_if<std::string>(&output->target()) : nullptr;
+  if (directory == nullptr) return std::nullopt;
+  return OutputPath(*directory, options.overwrite);
+}
+
+// As in Hadoop, a taken output is reported before a missing input.
+Listing check_and_list(const Input* input, const std::optional<OutputPath>& output,
+                       const Options& options) {
+  const bool replaces = output && output->check_free();
+  Listing listing = input != nullptr ? list_input(*input, options) : Listing{};
+  if (replaces) output->check_spares(listing.files);
+  return listing;
+}
+
+std::unique_ptr<Source> open_source(const Plan& plan, Listing listing, Control& control) {
+  for (const std::string& warning : listing.warnings) control.warn(warning);
+  control.task(0).totals.input_files = listing.files.size();
+  control.task(0).totals.hidden_files = listing.hidden;
+  if (const auto* const range = std::get_if<Elements>(&plan.input)) {
+    return range_source(range->count, *plan.program, control);
+  }
+  if (const auto* const result = std::get_if<SharedRun>(&plan.input)) {
+    return result_source(*result, *plan.program, control);
+  }
+  return text_source(std::move(listing.files), *plan.program, control);
+}
+
+Stats execute(const Plan& plan, Control& control) {
+  const Program& program = *plan.program;
+  const Options& options = plan.options;
+  const absl::Cleanup free_spare_blocks = [&] { control.memory().stop_recycling(); };
+
+  const auto* const output = std::get_if<Output>(&plan.output);
+  const std::optional<OutputPath> path = output_path(output, options);
+  const std::unique_ptr<Source> source =
+      open_source(plan, check_and_list(std::get_if<Input>(&plan.input), path, options), control);
+  SpillStore store(spill_directory(options, path));
+  if (!options.temp_dir.empty()) store.create_file();  // A bad one fails now, not an hour on.
+  const std::unique_ptr<Destination> destination =
+      path               ? directory_destination(*path, options)
+      : output != nullptr ? stream_destination(*output, options)
+                          : result_destination(*std::get<SharedRun*>(plan.output), store, control);
+
+  if (options.reducers == 0) {
+    map_into(*destination, *source, program, control);
+  } else {
+    Shuffle shuffle(program, control, store);
+    map_into(shuffle, *source, program, control);
+    reduce_into(*destination, *shuffle.finish(), shuffle.framing(), program, control);
+  }
+
+  control.enter(Phase::commit);
+  Stats stats = control.stats();
+  if (stats.dropped_lines > 0) {
+    control.warn(to_text("dropped ", stats.dropped_lines, " line(s) of ", options.max_line_length,
+                         " bytes or more, as the configuration asks"));
+  }
+  stats.spilled_bytes = store.bytes_written();
+  if (options.before_commit) options.before_commit(stats);
+  stats.parts = destination->commit();
+  stats.seconds = stats.phases.back().end = control.now();
+  return stats;
+}
+
+}  // namespace
+
+Stats run_plan(const Plan& plan) {
+  check_options(plan);
+  Control control(plan.options);
+  return execute(plan, control);
+}
+
+}  // namespace detail
+
+void Output::check(const Input& input, const Options& options) const {
+  const auto path = detail::output_path(this, options);
+  if (path && path->check_free()) detail::check_and_list(&input, path, options);
+}
+
+struct Handle::State {
+  explicit State(detail::Plan planned) : plan(std::move(planned)), control(plan.options) {}
+  ~State() {
+    control.cancel();
+    if (outcome.valid()) outcome.wait();
+  }
+
+  detail::Plan plan;
+  detail::Control control;
+  std::shared_future<Stats> outcome;
+};
+
+Handle::Handle(detail::Plan plan) {
+  detail::check_options(plan);
+  state_ = std::make_unique<State>(std::move(plan));
+  state_->outcome = std::async(std::launch::async, [&state = *state_] {
+    return detail::execute(state.plan, state.control);
+  });
+}
+
+Handle::Handle(Handle&&) noexcept = default;
+Handle& Handle::operator=(Handle&&) noexcept = default;
+Handle::~Handle() = default;
+
+Progress Handle::progress() const { return state_->control.progress(); }
+void Handle::cancel() { state_->control.cancel(); }
+Stats Handle::wait() const { return state_->outcome.get(); }
+
+bool Handle::wait_for(std::chrono::milliseconds timeout) const {
+  return state_->outcome.wait_for(timeout) == std::future_status::ready;
+}
+
+}  // namespace mrlocal

@@ -1,0 +1,126 @@
+#include "runtime/control.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mrlocal/error.h"
+#include "runtime/machine.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// As many workers as were asked for, if each can have what it needs.
+std::size_t count_workers(const Options& options) {
+  constexpr std::size_t memory_each = 8 * mib;
+  constexpr std::size_t address_space_each = 256 * mib;  // Mostly malloc's arena for the thread.
+  constexpr std::size_t descriptors_each = 4;
+  const Machine& machine = this_machine();
+  const std::size_t wanted =
+      options.threads > 0 ? static_cast<std::size_t>(options.threads) : machine.cores;
+  const std::size_t budget = options.memory > 0 ? options.memory : Budget::of_process()->limit;
+  const std::size_t workers =
+      std::min({wanted, budget / memory_each, machine.address_space / address_space_each,
+                machine.open_files / descriptors_each});
+  return std::clamp<std::size_t>(workers, 1, max_threads);
+}
+
+}  // namespace
+
+Control::Control(const Options& options)
+    : options_(options),
+      tasks_(count_workers(options)),
+      memory_(std::make_shared<Memory>(
+          options.memory > 0 ? std::make_shared<Budget>(options.memory) : Budget::of_process(),
+          workers())),
+      scheduler_(workers()),
+      timelines_(workers()) {
+  for (Task& task : tasks_) task.control = this;
+}
+
+void Control::repeat(std::size_t useful, Scheduler::Step step) {
+  scheduler_.run(std::min(useful, workers()), [&](std::size_t worker) {
+    try {
+      check();
+      const double begin = now();
+      if (!step(worker)) return false;
+      log(worker, phase_, begin);
+      return true;
+    } catch (...) {
+      fail(std::current_exception());
+      return false;
+    }
+  });
+  check();
+}
+
+void Control::for_each(std::size_t count,
+                       absl::FunctionRef<void(std::size_t index, std::size_t worker)> body) {
+  std::atomic<std::size_t> next = 0;
+  repeat(count, [&](std::size_t worker) {
+    const std::size_t index = next++;
+    if (index < count) body(index, worker);
+    return index < count;
+  });
+}
+
+void Control::fail(std::exception_ptr failure) noexcept {
+  const std::scoped_lock lock(failure_mutex_);
+  if (failed_) return;
+  failure_ = std::move(failure);
+  failed_.store(true, std::memory_order_release);
+}
+
+void Control::cancel() {
+  fail(std::make_exception_ptr(Error(Error::Kind::cancelled, "the job was cancelled")));
+}
+
+void Control::wait(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                   absl::FunctionRef<bool()> ready) const {
+  while (!changed.wait_for(lock, std::chrono::milliseconds(20), ready)) check();
+}
+
+void Control::warn(std::string_view message) {
+  const std::scoped_lock lock(warning_mutex_);
+  if (options_.on_warning) options_.on_warning(message);
+}
+
+void Control::enter(Phase phase, std::uint64_t total) {
+  check();
+  if (phase != phase_) {
+    phases_.back().end = now();
+    phases_.push_back({phase, phases_.back().end, 0});
+  }
+  done_ = 0;
+  total_ = total;
+  phase_ = phase;
+}
+
+double Control::now() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+void Control::log(std::size_t worker, Phase phase, double begin) {
+  constexpr double negligible_gap = 0.0002;
+  std::vector<Stats::Span>& spans = timelines_[worker];
+  if (spans.empty() || spans.back().phase != phase || begin - spans.back().end > negligible_gap) {
+    spans.push_back({phase, begin, 0});
+  }
+  spans.back().end = now();
+}
+
+Stats Control::stats() {
+  Stats stats;
+  for (const Task& task : tasks_) {
+    stats += task.totals;
+    stats.counters += task.counters;
+  }
+  stats.map_only = options_.reducers == 0;
+  stats.seconds = phases_.back().end = now();
+  stats.phases = std::move(phases_);
+  stats.workers = std::move(timelines_);
+  stats.peak_memory = memory_->peak();
+  return stats;
+}
+
+}  // namespace mrlocal::detail

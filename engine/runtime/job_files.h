@@ -1,0 +1,23 @@
+// The names by which a job's output is known, to the stage that writes it and the one that meets it.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace mrlocal::detail {
+
+inline constexpr std::string_view job_marker = ".mrlocal";
+inline constexpr std::string_view success_marker = "_SUCCESS";
+
+// An unfinished output NAME lies in .NAME.mrlocal-XXXXXXXXXXXX beside it.
+inline constexpr std::string_view staging_infix = ".mrlocal-";
+inline constexpr std::size_t staging_digits = 12;
+
+// Also Hadoop's checksum files.
+bool is_marker_name(std::string_view name);
+bool is_staging_name(std::string_view name);
+bool has_job_marker(const std::string& directory);
+
+}  // namespace mrlocal::detail

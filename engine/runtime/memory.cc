@@ -1,0 +1,161 @@
+#include "runtime/memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "mrlocal/detail/bytes.h"
+#include "mrlocal/detail/sink.h"
+#include "mrlocal/options.h"
+#include "runtime/machine.h"
+#include "runtime/system.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+constexpr std::size_t huge_page = 2 * mib;
+constexpr std::size_t smallest_mapping = 128 * kib;
+constexpr std::size_t largest_page = 64 * kib;
+
+// Large buffers are mappings of their own, so that freeing one lowers the resident size.
+char* map_pages(std::size_t size) {
+  const std::size_t length = round_up(size, largest_page);
+  const std::size_t slack = length >= huge_page ? huge_page : 0;
+  void* const mapping =
+      ::mmap(nullptr, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  char* const start = static_cast<char*>(mapping);
+  if (slack == 0) return start;
+
+  // Huge pages need alignment, and spare a large table most of its TLB misses.
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  const std::size_t lead = round_up(address, huge_page) - address;
+  if (lead > 0) ::munmap(start, lead);
+  ::munmap(start + lead + length, slack - lead);
+  ::madvise(start + lead, length, MADV_HUGEPAGE);
+  return start + lead;
+}
+
+char* obtain_zeroed(std::size_t size) {
+  const std::size_t padded = size + padding;
+  char* data = nullptr;
+  const auto obtain = [&] {
+    data = padded < smallest_mapping ? static_cast<char*>(std::calloc(padded, 1)) : map_pages(padded);
+    return data != nullptr ? 0 : -1;
+  };
+  if (sys::call("allocate", obtain) == -1) sys::fail_to_allocate(size);
+  return data;
+}
+
+void give_back(char* data, std::size_t size) {
+  if (size + padding < smallest_mapping) {
+    std::free(data);
+  } else {
+    ::munmap(data, round_up(size + padding, largest_page));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Budget> Budget::of_process() {
+  // Code, stacks and malloc's arenas take address space too, so less of that is ours.
+  static const auto budget = std::make_shared<Budget>(
+      std::max(std::min(this_machine().memory / 2, this_machine().address_space / 5), min_memory));
+  return budget;
+}
+
+Buffer& Buffer::operator=(Buffer&& other) noexcept {
+  owner_.swap(other.owner_);
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Buffer::~Buffer() {
+  if (owner_) owner_->release(data_, size_);
+}
+
+Memory::Memory(std::shared_ptr<Budget> budget, std::size_t workers)
+    : budget_(std::move(budget)),
+      share_(budget_->limit / workers),
+      block_size_((share_ >= 32 * huge_page ? huge_page : 256 * kib) - padding) {}
+
+Memory::~Memory() { drop_spare_blocks(); }
+
+Buffer Memory::allocate(std::size_t size) {
+  if (size == block_size_) {
+    const std::scoped_lock lock(mutex_);
+    if (!spare_blocks_.empty()) {
+      char* const block = spare_blocks_.back();
+      spare_blocks_.pop_back();
+      return adopt(block, size);
+    }
+  }
+  return allocate_zeroed(size);
+}
+
+Buffer Memory::allocate_zeroed(std::size_t size) {
+  {
+    const std::scoped_lock lock(mutex_);
+    while (!spare_blocks_.empty() && tight(size + spare_blocks_.size() * block_size_)) {
+      give_back(spare_blocks_.back(), block_size_);
+      spare_blocks_.pop_back();
+    }
+  }
+  return adopt(obtain_zeroed(size), size);
+}
+
+Buffer Memory::adopt(char* data, std::size_t size) {
+  budget_->used += size;
+  const std::size_t held = held_ += size;
+  for (std::size_t peak = peak_; peak < held && !peak_.compare_exchange_weak(peak, held);) {
+  }
+  Buffer buffer;
+  buffer.owner_ = shared_from_this();
+  buffer.data_ = data;
+  buffer.size_ = size;
+  return buffer;
+}
+
+void Memory::release(char* data, std::size_t size) noexcept {
+  budget_->used -= size;
+  held_ -= size;
+  if (size == block_size_) {
+    const std::scoped_lock lock(mutex_);
+    if (recycling_) return spare_blocks_.push_back(data);
+  }
+  give_back(data, size);
+}
+
+void Memory::stop_recycling() {
+  const std::scoped_lock lock(mutex_);
+  recycling_ = false;
+  drop_spare_blocks();
+}
+
+void Memory::drop_spare_blocks() {
+  for (char* const block : spare_blocks_) give_back(block, block_size_);
+  spare_blocks_.clear();
+}
+
+bool Memory::tight(std::size_t more) const {
+  return budget_->used.load(std::memory_order_relaxed) + more > budget_->limit / 4 * 3;
+}
+
+std::size_t Memory::record_limit() const {
+  return std::min(budget_->limit / 8, Sink::max_record_size);
+}
+
+char* Arena::room(std::size_t size) {
+  if (block_ && size <= static_cast<std::size_t>(end() - next_)) return next_;
+  const std::size_t usual = allocated_ < mib ? 64 * kib : memory_.block_size();
+  block_ = std::make_shared<Buffer>(memory_.allocate(std::max(size, usual)));
+  allocated_ += block_->size();
+  next_ = block_->data();
+  return next_;
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,34 @@
+// Chooses among the instruction sets for which Highway compiles each kernel. Its own dispatcher
+// would do, but lives in a shared library that takes longer to load than a small job takes to run.
+
+#pragma once
+
+#include <atomic>
+#include <type_traits>
+#include <vector>
+
+namespace mrlocal::detail {
+
+enum class SimdTarget { baseline, ssse3, avx2, avx512 };
+
+// Those that this CPU runs, from worst to best.
+std::vector<SimdTarget> supported_simd_targets();
+
+// The best, unless a test or benchmark has set another.
+extern std::atomic<SimdTarget> simd_target;
+
+template <class Function>
+Function* choose_kernel(Function* baseline, std::type_identity_t<Function*> ssse3,
+                        std::type_identity_t<Function*> avx2,
+                        std::type_identity_t<Function*> avx512) {
+  Function* const kernels[] = {baseline, ssse3, avx2, avx512};
+  Function* const kernel = kernels[static_cast<int>(simd_target.load(std::memory_order_relaxed))];
+  return kernel != nullptr ? kernel : baseline;
+}
+
+}  // namespace mrlocal::detail
+
+// The version of kernel `name` to call. Highway gives nullptr for targets that it did not compile.
+#define MRLOCAL_KERNEL(name)                                                                 \
+  choose_kernel(&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSSE3(name), HWY_CHOOSE_AVX2(name), \
+                HWY_CHOOSE_AVX3(name))

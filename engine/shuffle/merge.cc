@@ -1,0 +1,197 @@
+#include "shuffle/merge.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "record/key.h"
+#include "runtime/units.h"
+
+namespace mrlocal::detail {
+namespace {
+
+std::size_t size_of(std::span<const Run> runs) {
+  std::size_t bytes = 0;
+  for (const Run& run : runs) {
+    for (const Frame& frame : run.frames) bytes += frame.size;
+  }
+  return bytes;
+}
+
+KeyRanges choose_ranges(std::span<const Run> runs, std::span<const std::string> part_starts,
+                        std::size_t stretch_size) {
+  std::vector<Sample> samples;
+  for (const Run& run : runs) {
+    for (const Frame& frame : run.frames) {
+      const std::string_view key = frame.first_key;
+      samples.push_back({key, key.substr(0, frame.group_size)});
+    }
+  }
+  std::ranges::sort(samples, {}, &Sample::key);
+  return {samples, divide_up(size_of(runs), stretch_size), part_starts};
+}
+
+// Only the start of a frame's first key is known.
+bool surely_starts_below(const Frame& frame, std::string_view key) {
+  return frame.first_key < key.substr(0, longest_marker);
+}
+
+// Reads the records of one run whose keys are at least `low` and below `high`.
+class RunReader {
+ public:
+  RunReader(const Run& run, std::string_view low, std::optional<std::string_view> high)
+      : low_(low), high_(high) {
+    const std::span<const Frame> frames = run.frames;
+    auto first = std::ranges::partition_point(
+        frames, [&](const Frame& frame) { return surely_starts_below(frame, low); });
+    if (first != frames.begin()) --first;
+    frames_ = {first, frames.end()};
+  }
+
+  bool has_record() const { return next_ != end_; }
+  const char* record() const { return next_; }
+  void set_next(const char* next) { next_ = next; }
+
+  // Reads on until there is a record, and returns whether there is. Earlier records are then gone.
+  bool refill() {
+    while (!has_record() && !frames_.empty() && (!high_ || frames_.front().first_key < *high_)) {
+      const std::string_view records = frames_.front().read(buffer_);
+      frames_ = frames_.subspan(1);
+      end_ = records.data() + records.size();
+      next_ = first_from(records.data(), low_);
+      if (high_ && (frames_.empty() || !surely_starts_below(frames_.front(), *high_))) end_ = first_from(next_, *high_);
+    }
+    return has_record();
+  }
+
+ private:
+  const char* first_from(const char* record, std::string_view key) const {
+    while (record != end_ && Record::at(record).key < key) record = Record::at(record).end();
+    return record;
+  }
+
+  std::string_view low_;
+  std::optional<std::string_view> high_;
+  std::span<const Frame> frames_;
+  ByteBuffer buffer_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+};
+
+// A tree of losers over the readers: each record costs one comparison per level.
+class MergeCursor final : public Cursor {
+ public:
+  MergeCursor(std::vector<RunReader> readers, const Framing& framing, std::size_t depth)
+      : readers_(std::move(readers)),
+        framing_(framing),
+        depth_(depth),
+        tree_(std::bit_ceil(std::max<std::size_t>(readers_.size(), 1))) {
+    tree_[0] = play(1);
+  }
+
+  std::span<const Entry> next() override {
+    if (std::exchange(winner_ran_dry_, false)) replay(refilled_head(tree_[0].reader));
+    std::size_t count = 0;
+    std::string_view previous_key = last_key_.view();
+    while (count < batch_.size() && tree_[0].word != exhausted) {
+      const Head winner = tree_[0];
+      RunReader& reader = readers_[winner.reader];
+      const Record record = Record::at(reader.record());
+      const bool repeats = winner.word == last_word_ &&
+                           (is_last_word(winner.word) || record.key == previous_key);
+      batch_[count++] = {repeats, reader.record()};
+      last_word_ = winner.word;
+      previous_key = record.key;
+      reader.set_next(record.end());
+      if (!reader.has_record()) {  // Its next frame would overwrite records of this batch.
+        winner_ran_dry_ = true;
+        break;
+      }
+      replay(head_of(winner.reader));
+    }
+    if (count > 0) last_key_.assign_padded(previous_key);
+    return {batch_.data(), count};
+  }
+
+ private:
+  static constexpr std::uint64_t exhausted = ~std::uint64_t{0};
+
+  struct Head {
+    std::uint64_t word;
+    std::size_t reader;
+  };
+
+  Head head_of(std::size_t reader) const {
+    return {word_at(Record::at(readers_[reader].record()).key, depth_), reader};
+  }
+  Head refilled_head(std::size_t reader) {
+    const bool alive = reader < readers_.size() && readers_[reader].refill();
+    return alive ? head_of(reader) : Head{exhausted, reader};
+  }
+
+  bool precedes(Head a, Head b) const {
+    if (a.word != b.word || a.word == exhausted) [[likely]] {
+      return a.word < b.word;
+    }
+    const Record x = Record::at(readers_[a.reader].record());
+    const Record y = Record::at(readers_[b.reader].record());
+    const std::size_t depth = common_prefix(x.key, y.key, depth_);
+    return std::tuple(word_at(x.key, depth), framing_.place_in(x), a.reader) <
+           std::tuple(word_at(y.key, depth), framing_.place_in(y), b.reader);
+  }
+
+  // Fills the tree below `node`, and returns its winner.
+  Head play(std::size_t node) {
+    if (node >= tree_.size()) return refilled_head(node - tree_.size());
+    Head winner = play(2 * node);
+    tree_[node] = play(2 * node + 1);
+    if (precedes(tree_[node], winner)) std::swap(tree_[node], winner);
+    return winner;
+  }
+
+  void replay(Head head) {
+    for (std::size_t node = (tree_.size() + head.reader) / 2; node > 0; node /= 2) {
+      // The outcome is a coin toss, so it selects and does not branch.
+      const std::array pair = {head, tree_[node]};
+      const bool loses = precedes(pair[1], pair[0]);
+      head = pair[loses];
+      tree_[node] = pair[!loses];
+    }
+    tree_[0] = head;
+  }
+
+  std::vector<RunReader> readers_;
+  const Framing& framing_;
+  std::size_t depth_;
+  std::vector<Head> tree_;  // The winner, then the loser at each node.
+  bool winner_ran_dry_ = false;
+  std::uint64_t last_word_ = exhausted;
+  ByteBuffer last_key_;
+  std::array<Entry, 512> batch_{};
+};
+
+}  // namespace
+
+Merge::Merge(std::vector<Run> runs, std::span<const std::string> part_starts,
+             const Framing& framing, std::size_t stretch_size)
+    : framing_(framing),
+      runs_(std::move(runs)),
+      ranges_(choose_ranges(runs_, part_starts, stretch_size)) {}
+
+std::size_t Merge::bytes() const { return size_of(runs_); }
+
+std::unique_ptr<Cursor> Merge::open(KeyRanges::Stretch stretch, std::size_t /*worker*/) {
+  const std::vector<std::string>& starts = ranges_.starts();
+  std::optional<std::string_view> high;
+  if (stretch.last < starts.size()) high = starts[stretch.last];
+  std::vector<RunReader> readers;
+  readers.reserve(runs_.size());
+  for (const Run& run : runs_) readers.emplace_back(run, starts[stretch.first], high);
+  return std::make_unique<MergeCursor>(std::move(readers), framing_,
+                                       ranges_.common_depth(stretch.first, stretch.last));
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,182 @@
+#include "shuffle/shuffle.h"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+#include <utility>
+
+#include "record/key.h"
+#include "runtime/units.h"
+#include "shuffle/merge.h"
+#include "shuffle/scatter.h"
+
+namespace mrlocal::detail {
+namespace {
+
+// Hands encoded records on, about `size` bytes at a time.
+class FrameSink final : public Sink {
+ public:
+  FrameSink(std::size_t size, absl::FunctionRef<void(std::string_view)> take)
+      : Sink(nullptr, size), take_(take) {}
+
+  void drain() override {
+    if (bytes_.size() > 0) take_(bytes_.view());
+    bytes_.clear();
+  }
+
+ private:
+  absl::FunctionRef<void(std::string_view)> take_;
+};
+
+// What a merge holds in memory for this run.
+std::size_t largest_frame(const Run& run) {
+  return std::ranges::max_element(run.frames, {}, &Frame::size)->size;
+}
+
+}  // namespace
+
+Shuffle::Shuffle(const Program& program, Control& control, SpillStore& store)
+    : program_(program), control_(control), store_(store), framing_(program, control.options()) {
+  const auto parts = static_cast<std::size_t>(control.options().reducers);
+  intakes_.reserve(control.workers());
+  while (intakes_.size() < control.workers()) {
+    intakes_.push_back({Pile(control.memory()), RankSample(parts)});
+  }
+}
+
+std::vector<std::string> Shuffle::part_starts() {
+  const auto parts = static_cast<std::size_t>(control_.options().reducers);
+  if (control_.options().total_order) {
+    RankSample sample(parts);
+    for (Intake& intake : intakes_) sample.absorb(intake.sample);
+    return sample.part_starts();
+  }
+  std::vector<std::string> starts;
+  for (std::size_t part = 1; part < parts; ++part) starts.push_back(Framing::prefix_of(part));
+  return starts;
+}
+
+// Writes all records in order, on this thread, combining if the job does.
+void Shuffle::copy(Shuffled& from, Sink& sink, Totals& totals) const {
+  const std::unique_ptr<Cursor> cursor = from.open({0, 0, from.ranges().size()}, 0);
+  SortedRecords records(*cursor);
+  if (program_.shape().combines) {
+    program_.combine(records, sink);
+    totals.combine_input_records += records.count();
+    totals.combine_output_records += sink.records();
+  } else {
+    for (; !records.empty(); records.pop()) sink.write_encoded(records.front());
+  }
+}
+
+void Shuffle::sort_into(Sink& sink, Pile& pile, std::size_t worker) {
+  Scatter scatter(pile.take(), {}, framing_, control_.memory(), 1);
+  for (std::size_t block = 0; block < scatter.blocks(); ++block) {
+    control_.check();
+    scatter.scatter(block, 0);
+  }
+  copy(scatter, sink, control_.task(worker).totals);
+}
+
+void Shuffle::fold(Pile& pile, std::size_t worker) {
+  const auto put_back = [&](std::string_view records) {
+    control_.check();
+    for_each_record(records, [&](const char* start, Record record) {
+      const std::string_view bytes(start, record.end());
+      pile.commit(copy_padded(pile.room(bytes.size()), bytes));
+    });
+  };
+  FrameSink sink(16 * kib, put_back);
+  sort_into(sink, pile, worker);
+  sink.drain();
+}
+
+Run Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write) {
+  // Small frames let many runs merge at once. They grow with the spill, so that their index, which
+  // stays in memory, remains a small part of the budget.
+  const Memory& memory = control_.memory();
+  const std::size_t most_frames = memory.budget()->limit / 64 / sizeof(Frame);
+  const std::size_t frame_size =
+      std::clamp(store_.bytes_written() / most_frames, std::min(memory.share() / 512, 128 * kib),
+                 memory.share() / 16);
+  Run run;
+  const auto write_frame = [&](std::string_view records) {
+    control_.check();
+    Frame& frame = run.frames.emplace_back(store_.write(records, worker));
+    const std::string_view key = Record::at(records.data()).key;
+    frame.first_key = key.substr(0, longest_marker);
+    frame.group_size = framing_.group_of(key).size();
+  };
+  FrameSink sink(frame_size, write_frame);
+  const double begin = control_.now();
+  write(sink);
+  sink.drain();
+  control_.log(worker, Phase::spill, begin);
+  control_.task(worker).totals.spilled_records += sink.records();
+  return run;
+}
+
+void Shuffle::spill(Pile& pile, std::size_t worker) {
+  if (pile.records() == 0) return;
+  Run run = write_run(worker, [&](Sink& sink) { sort_into(sink, pile, worker); });
+  const std::scoped_lock lock(runs_mutex_);
+  runs_.push_back(std::move(run));
+}
+
+// If a worker cannot hold a frame of every run, merges neighbouring runs and returns true.
+bool Shuffle::merge_some_runs() {
+  const std::size_t allowance = control_.memory().share() / 4;
+  std::vector<std::vector<Run>> batches;
+  std::size_t held = 0;
+  for (Run& run : runs_) {
+    held += largest_frame(run);
+    // Every batch but the last has two runs or more, so every pass makes progress.
+    if (batches.empty() || (held > allowance && batches.back().size() >= 2)) {
+      batches.emplace_back();
+      held = largest_frame(run);
+    }
+    batches.back().push_back(std::move(run));
+  }
+  if (batches.size() == 1) {
+    runs_ = std::move(batches.front());
+    return false;
+  }
+
+  runs_.assign(batches.size(), {});
+  control_.for_each(batches.size(), [&](std::size_t batch, std::size_t worker) {
+    Merge merge(std::move(batches[batch]), {}, framing_, std::numeric_limits<std::int64_t>::max());
+    runs_[batch] =
+        write_run(worker, [&](Sink& sink) { copy(merge, sink, control_.task(worker).totals); });
+    for (const Run& run : merge.runs()) std::ranges::for_each(run.frames, &Frame::discard);
+  });
+  return true;
+}
+
+std::unique_ptr<Shuffled> Shuffle::finish() {
+  Memory& memory = control_.memory();
+  control_.enter(Phase::shuffle);
+  if (runs_.empty()) {
+    std::vector<Segment> segments;
+    for (Intake& intake : intakes_) std::ranges::move(intake.pile.take(), std::back_inserter(segments));
+    auto scatter = std::make_unique<Scatter>(std::move(segments), part_starts(), framing_, memory,
+                                             control_.workers());
+    control_.enter(Phase::shuffle, scatter->blocks() * memory.block_size());
+    control_.for_each(scatter->blocks(), [&](std::size_t block, std::size_t worker) {
+      scatter->scatter(block, worker);
+      control_.advance(memory.block_size());
+    });
+    return scatter;
+  }
+
+  control_.for_each(intakes_.size(), [&](std::size_t i, std::size_t worker) { spill(intakes_[i].pile, worker); });
+  memory.stop_recycling();
+  while (merge_some_runs()) {
+  }
+  // A stretch reads a partly useless frame of every run, and its output may have to wait in memory.
+  std::size_t frame_of_each = 0;
+  for (const Run& run : runs_) frame_of_each += largest_frame(run);
+  const std::size_t stretch_size = std::min(8 * frame_of_each, memory.share() / 4);
+  return std::make_unique<Merge>(std::move(runs_), part_starts(), framing_, stretch_size);
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,59 @@
+// The shuffle stage. Under budget it sorts the workers' piles in memory; over budget the piles
+// become sorted runs on disk, and it merges those.
+
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mrlocal/detail/program.h"
+#include "record/framing.h"
+#include "record/pile.h"
+#include "record/run.h"
+#include "runtime/control.h"
+#include "shuffle/rank_sample.h"
+#include "shuffle/shuffled.h"
+
+namespace mrlocal::detail {
+
+class Shuffle {
+ public:
+  // What one worker's map phase leaves.
+  struct alignas(64) Intake {
+    Pile pile;
+    RankSample sample;  // Used for a total order alone.
+  };
+
+  Shuffle(const Program& program, Control& control, SpillStore& store);
+
+  const Framing& framing() const { return framing_; }
+  Intake& intake(std::size_t worker) { return intakes_[worker]; }
+
+  // A worker calls these on its own pile, while the others go on mapping.
+  void fold(Pile& pile, std::size_t worker);
+  void spill(Pile& pile, std::size_t worker);
+
+  // Call once, when mapping is over.
+  std::unique_ptr<Shuffled> finish();
+
+ private:
+  std::vector<std::string> part_starts();
+  void sort_into(Sink& sink, Pile& pile, std::size_t worker);
+  void copy(Shuffled& from, Sink& sink, Totals& totals) const;
+  Run write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write);
+  bool merge_some_runs();
+
+  const Program& program_;
+  Control& control_;
+  SpillStore& store_;
+  Framing framing_;
+  std::vector<Intake> intakes_;
+  std::mutex runs_mutex_;
+  std::vector<Run> runs_;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,70 @@
+#include "mrlocal/detail/print.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <string>
+
+#include "mrlocal/text.h"
+
+namespace mrlocal {
+namespace detail {
+namespace {
+
+// Java writes the shortest digits that read back the same, always with a fraction, and with an
+// exponent outside [0.001, 10^7).
+template <class Real>
+void print_as_java(ByteBuffer& out, Real value) {
+  if (std::isnan(value)) return out.append("NaN");
+  if (std::isinf(value)) return out.append(value < 0 ? "-Infinity" : "Infinity");
+  const bool plain = value == 0 || (std::abs(value) >= Real(1e-3) && std::abs(value) < Real(1e7));
+  std::array<char, 32> buffer{};
+  const std::string_view text(
+      buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value,
+                                   plain ? std::chars_format::fixed : std::chars_format::scientific)
+                         .ptr);
+  const std::string_view digits = text.substr(0, text.find('e'));
+  out.append(digits);
+  if (digits.find('.') == std::string_view::npos) out.append(".0");
+  if (plain) return;
+  out.append("E");
+  print(out, *parse_number<int>(text.substr(digits.size() + 1)));
+}
+
+}  // namespace
+
+void print_real(ByteBuffer& out, float value) { print_as_java(out, value); }
+void print_real(ByteBuffer& out, double value) { print_as_java(out, value); }
+
+}  // namespace detail
+
+std::string quote(std::string_view text, std::size_t longest) {
+  std::size_t kept = std::min(text.size(), longest);
+  while (kept > 0 && kept < text.size() && (text[kept] & 0xC0) == 0x80) --kept;  // Mid-character.
+  std::string quoted = "'";
+  for (const char c : text.substr(0, kept)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && byte != 0x7F) {
+      quoted += c;
+    } else if (const std::size_t named = std::string_view("\t\n\r").find(c); named < 3) {
+      quoted += {'\\', "tnr"[named]};
+    } else {
+      quoted += {'\\', 'x', "0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
+    }
+  }
+  return quoted + (kept < text.size() ? "...'" : "'");
+}
+
+std::string size_text(std::size_t bytes) {
+  constexpr std::array units = {"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return to_text(size == std::floor(size) ? to_text(std::llround(size))
+                                          : to_text(std::round(size * 10) / 10),
+                 " ", units[unit]);
+}
+
+}  // namespace mrlocal

@@ -1,0 +1,195 @@
+// Each scanner turns 64 bytes at a time into a bit mask, and works on the mask. Highway includes
+// this file once per instruction set.
+
+#include "text/scan.h"
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "mrlocal/text.h"
+#include "runtime/simd.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "text/scan.cc"
+#include <hwy/foreach_target.h>  // Must come first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace mrlocal::detail::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Byte = std::uint8_t;
+using Mask = std::uint64_t;
+
+constexpr std::size_t step = 64;
+constexpr hn::CappedTag<Byte, step> bytes;
+using Bytes = hn::Vec<decltype(bytes)>;
+
+HWY_INLINE auto is(Bytes v, Byte byte) { return hn::Eq(v, hn::Set(bytes, byte)); }
+HWY_INLINE auto in_range(Bytes v, Byte low, Byte high) {
+  return hn::Eq(hn::Min(hn::Max(v, hn::Set(bytes, low)), hn::Set(bytes, high)), v);
+}
+
+template <Byte byte>
+struct Is {
+  static HWY_INLINE auto test(Bytes v) { return is(v, byte); }
+};
+struct LineEnd {
+  static HWY_INLINE auto test(Bytes v) { return hn::Or(is(v, '\n'), is(v, '\r')); }
+};
+struct BeyondAscii {
+  static HWY_INLINE auto test(Bytes v) { return hn::TestBit(v, hn::Set(bytes, 0x80)); }
+};
+struct NotWhitespace {
+  static HWY_INLINE auto test(Bytes v) {
+    return hn::Not(hn::Or(is(v, ' '), hn::AndNot(is(v, '\v'), in_range(v, '\t', '\r'))));
+  }
+};
+
+template <class Class>
+HWY_INLINE Mask mask_of(const Byte* text) {
+  Mask mask = 0;
+  for (std::size_t i = 0; i < step; i += hn::Lanes(bytes)) {
+    Mask part = 0;
+    hn::StoreMaskBits(bytes, Class::test(hn::LoadU(bytes, text + i)), reinterpret_cast<Byte*>(&part));
+    mask |= part << i;
+  }
+  return mask;
+}
+
+// Calls `scanner.scan(bytes, base, valid)` on each step. The last may be only partly valid.
+template <class Scanner>
+HWY_INLINE void scan(std::string_view text, bool padded, Scanner& scanner) {
+  const auto* const start = reinterpret_cast<const Byte*>(text.data());
+  std::size_t base = 0;
+  for (; base + step <= text.size(); base += step) scanner.scan(start + base, base, ~Mask{0});
+  const std::size_t rest = text.size() - base;
+  if (rest == 0) return;
+  const Mask valid = (Mask{1} << rest) - 1;
+  if (padded) return scanner.scan(start + base, base, valid);
+  Byte copy[step] = {};
+  std::memcpy(copy, start + base, rest);
+  scanner.scan(copy, base, valid);
+}
+
+// Appends the positions of the set bits. Stores more than it keeps, and so hardly branches.
+HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uint32_t* out) {
+  constexpr int few = 4;
+  constexpr hn::CappedTag<std::uint32_t, 16> positions;
+  std::uint32_t* const end = out + hwy::PopCount(mask);
+  if (end - out > few && hn::Lanes(positions) >= 8) {
+    auto candidates = hn::Iota(positions, static_cast<std::uint32_t>(base));
+    const auto lanes = static_cast<std::uint32_t>(hn::Lanes(positions));
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < step; i += lanes) {
+      const Mask part = mask >> i & ((Mask{1} << lanes) - 1);
+      const auto kept = hn::CompressBits(candidates, reinterpret_cast<const Byte*>(&part));
+      hn::StoreU(kept, positions, out);
+      out += hwy::PopCount(part);
+      candidates = hn::Add(candidates, hn::Set(positions, lanes));
+    }
+    return end;
+  }
+  do {
+#pragma GCC unroll 4
+    for (int i = 0; i < few; ++i, mask &= mask - 1) {
+      *out++ = static_cast<std::uint32_t>(base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
+    }
+  } while (mask != 0);
+  return end;
+}
+
+struct WordEdgeScanner {
+  HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
+    const Mask inside = mask_of<NotWhitespace>(text);
+    out = append_positions((inside ^ (inside << 1 | in_word)) & valid, base, out);
+    in_word = inside >> 63;
+  }
+  std::uint32_t* out;
+  Mask in_word;
+};
+
+struct LineEndScanner {
+  HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
+    out = append_positions(mask_of<LineEnd>(text) & valid, base, out);
+  }
+  std::uint32_t* out;
+};
+
+struct Surveyor {
+  HWY_INLINE void scan(const Byte* text, std::size_t /*base*/, Mask valid) {
+    const Mask cr = mask_of<Is<'\r'>>(text);
+    const Mask lone_lf = mask_of<Is<'\n'>>(text) & ~(cr << 1 | after_cr);
+    line_ends += hwy::PopCount((cr | lone_lf) & valid);
+    after_cr = cr >> 63;
+    nul |= mask_of<Is<0>>(text) & valid;
+    beyond_ascii |= mask_of<BeyondAscii>(text) & valid;
+  }
+  std::uint64_t line_ends = 0;
+  Mask after_cr = 0;
+  Mask nul = 0;
+  Mask beyond_ascii = 0;
+};
+
+template <class Scanner>
+HWY_INLINE std::size_t count_positions(std::string_view text, bool padded, Scanner scanner) {
+  const std::uint32_t* const first = scanner.out;
+  scan(text, padded, scanner);
+  return static_cast<std::size_t>(scanner.out - first);
+}
+
+}  // namespace
+
+std::size_t scan_word_edges(std::string_view text, bool padded, bool in_word, std::uint32_t* out) {
+  return count_positions(text, padded, WordEdgeScanner{out, in_word});
+}
+
+std::size_t scan_ascii(std::string_view text) {
+  const auto* const start = reinterpret_cast<const Byte*>(text.data());
+  std::size_t size = 0;
+  while (size + step <= text.size() && mask_of<BeyondAscii>(start + size) == 0) size += step;
+  while (size < text.size() && start[size] < 0x80) ++size;
+  return size;
+}
+
+std::size_t scan_line_ends(std::string_view text, bool padded, std::uint32_t* out) {
+  return count_positions(text, padded, LineEndScanner{out});
+}
+
+Survey scan_survey(std::string_view text) {
+  Surveyor surveyor;
+  scan(text, false, surveyor);
+  return {surveyor.line_ends, surveyor.nul != 0, surveyor.beyond_ascii == 0};
+}
+
+}  // namespace mrlocal::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mrlocal::detail {
+namespace {
+constinit thread_local StableText in_scope;
+}
+
+ScanScope::ScanScope(std::string_view text) : outer_(std::exchange(in_scope, StableText(text))) {}
+ScanScope::~ScanScope() { in_scope = outer_; }
+
+std::size_t find_word_edges(std::string_view window, bool in_word, Positions& edges) {
+  return MRLOCAL_KERNEL(scan_word_edges)(window, in_scope.pads(window), in_word, edges.data());
+}
+
+std::size_t find_line_ends(std::string_view window, Positions& ends) {
+  return MRLOCAL_KERNEL(scan_line_ends)(window, in_scope.pads(window), ends.data());
+}
+
+Survey survey(std::string_view text) { return MRLOCAL_KERNEL(scan_survey)(text); }
+
+}  // namespace mrlocal::detail
+
+std::size_t mrlocal::ascii_prefix(std::string_view text) {
+  using namespace detail;
+  return MRLOCAL_KERNEL(scan_ascii)(text);
+}
+#endif

@@ -1,0 +1,32 @@
+// The scanners that only the engine uses. The others are in mrlocal/detail/scan.h.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "mrlocal/detail/bytes.h"
+#include "mrlocal/detail/scan.h"
+
+namespace mrlocal::detail {
+
+struct Survey {
+  std::uint64_t line_ends = 0;
+  bool has_nul = false;
+  bool is_ascii = true;
+};
+Survey survey(std::string_view text);
+
+// While this lives, the thread's scanners load whole vectors past the end of any piece of `text`,
+// such as a line. Otherwise they must copy the end of each piece, which costs more than the scan.
+class ScanScope {
+ public:
+  explicit ScanScope(std::string_view text);
+  ScanScope(const ScanScope&) = delete;
+  ~ScanScope();
+
+ private:
+  StableText outer_;
+};
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,206 @@
+// Rewrites text so that its tokens lie between blanks, where the SIMD scanner finds them. ASCII
+// takes a loop that the compiler vectorises; ICU sees only the words that need it.
+
+#include "mrlocal/tokenizer.h"
+
+#include <unicode/ubrk.h>
+#include <unicode/ucasemap.h>
+#include <unicode/uchar.h>
+#include <unicode/uscript.h>
+#include <unicode/utext.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "mrlocal/error.h"
+
+namespace mrlocal {
+namespace {
+
+constexpr std::string_view curly_apostrophe = "\u2019";
+constexpr UChar32 curly_apostrophe_code = 0x2019;
+
+// These have no branches, so that loops over them vectorise.
+constexpr bool in_range(char c, char low, char high) {
+  return static_cast<unsigned char>(c - low) <= high - low;
+}
+constexpr bool is_alphanumeric(char c) {
+  return in_range(static_cast<char>(c | 0x20), 'a', 'z') | in_range(c, '0', '9');
+}
+constexpr bool is_line_end(char c) { return (c == '\n') | (c == '\r'); }
+constexpr char to_lower(char c, char case_bit) {
+  return static_cast<char>(c | (in_range(c, 'A', 'Z') ? case_bit : 0));
+}
+
+char* rewrite_ascii(std::string_view text, Tokens tokens, bool lower, char* __restrict out) {
+  const char case_bit = lower ? 0x20 : 0;
+  const std::size_t size = text.size();
+  const char* __restrict const in = text.data();
+  if (tokens == Tokens::whitespace) {
+    for (std::size_t i = 0; i < size; ++i) out[i] = to_lower(in[i], case_bit);
+    return out + size;
+  }
+  const auto kept = [case_bit](char c) {
+    return is_alphanumeric(c) | is_line_end(c) ? to_lower(c, case_bit) : ' ';
+  };
+  if (tokens == Tokens::chars) {
+    for (std::size_t i = 0; i < size; ++i) {
+      out[2 * i] = kept(in[i]);
+      out[2 * i + 1] = ' ';
+    }
+    return out + 2 * size;
+  }
+  for (std::size_t i = 0; i < size; ++i) out[i] = kept(in[i]);
+  for (std::size_t i = text.find('\'', 1); i < size - 1; i = text.find('\'', i + 1)) {
+    if (is_alphanumeric(in[i - 1]) && is_alphanumeric(in[i + 1])) out[i] = '\'';
+  }
+  return out + size;
+}
+
+void require(UErrorCode status) {
+  if (U_FAILURE(status)) throw Error(Error::Kind::limit, to_text("ICU failed: ", u_errorName(status)));
+}
+
+struct Character {
+  // Invalid bytes have a negative code.
+  static Character at(std::string_view text, std::size_t start) {
+    std::size_t end = start;
+    UChar32 code = 0;
+    if (start < text.size()) U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), end, text.size(), code);
+    return {code, text.substr(start, end - start)};
+  }
+
+  bool is(std::uint32_t categories) const { return code >= 0 && (U_GET_GC_MASK(code) & categories) != 0; }
+  bool is_letter_or_digit() const { return code < 0 || is(U_GC_L_MASK | U_GC_ND_MASK | U_GC_NL_MASK); }
+  bool is_mark() const { return is(U_GC_M_MASK); }
+  bool is_apostrophe() const { return code == '\'' || code == curly_apostrophe_code; }
+  bool needs_dictionary() const {
+    constexpr UChar32 thai = 0x0E00;
+    if (code < thai) return false;
+    return uscript_hasScript(code, USCRIPT_HAN) || uscript_hasScript(code, USCRIPT_HIRAGANA) ||
+           uscript_hasScript(code, USCRIPT_KATAKANA) ||
+           u_getIntPropertyValue(code, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
+  }
+
+  UChar32 code;
+  std::string_view bytes;
+};
+
+// One thread's ICU objects, which are too dear to make per word.
+class Icu {
+ public:
+  // The result lasts until the next call.
+  std::string_view to_lower(std::string_view text) {
+    UErrorCode status = U_ZERO_ERROR;
+    if (!cases_.isValid()) cases_.adoptInstead(ucasemap_open("", 0, &status));
+    const std::size_t room = 2 * text.size();
+    const std::int32_t size = ucasemap_utf8ToLower(cases_.getAlias(), lowered_.room(room), length(room),
+                                                   text.data(), length(text.size()), &status);
+    require(status);
+    return {lowered_.data(), static_cast<std::size_t>(size)};
+  }
+
+  // Writes a run of letters with a space at each boundary that the dictionary finds.
+  char* cut(std::string_view run, char* out) {
+    UErrorCode status = U_ZERO_ERROR;
+    if (!words_.isValid()) words_.adoptInstead(ubrk_open(UBRK_WORD, "", nullptr, 0, &status));
+    UText text = UTEXT_INITIALIZER;
+    utext_openUTF8(&text, run.data(), length(run.size()), &status);
+    ubrk_setUText(words_.getAlias(), &text, &status);
+    utext_close(&text);
+    require(status);
+    for (std::int32_t start = 0, end = 0; (end = ubrk_next(words_.getAlias())) != UBRK_DONE; start = end) {
+      const std::string_view word(run.data() + start, run.data() + end);
+      if (Character::at(word, 0).is_apostrophe()) continue;
+      out = detail::copy_exact(out, word);
+      *out++ = ' ';
+    }
+    return out;
+  }
+
+ private:
+  static std::int32_t length(std::size_t size) {
+    if (size > std::numeric_limits<std::int32_t>::max()) {
+      throw Error(Error::Kind::limit, "text with no blank in it is past the limit of 1 GiB");
+    }
+    return static_cast<std::int32_t>(size);
+  }
+
+  icu::LocalUCaseMapPointer cases_;
+  icu::LocalUBreakIteratorPointer words_;
+  detail::ByteBuffer lowered_;
+};
+
+char* rewrite_unicode(std::string_view text, Tokens tokens, bool lower, char* out) {
+  static thread_local Icu icu;
+  if (lower) text = icu.to_lower(text);
+  if (tokens == Tokens::whitespace) return detail::copy_exact(out, text);
+
+  for (std::size_t start = 0; start < text.size();) {
+    Character next = Character::at(text, start);
+    std::size_t end = start + next.bytes.size();
+    if (next.is_letter_or_digit()) {
+      bool needs_dictionary = false;
+      bool all_valid = true;
+      for (;; end += next.bytes.size()) {
+        needs_dictionary = needs_dictionary || (tokens == Tokens::words && next.needs_dictionary());
+        all_valid = all_valid && next.code >= 0;
+        next = Character::at(text, end);
+        if (next.is_mark()) continue;
+        const bool is_inner = next.is_apostrophe() &&
+                              Character::at(text, end + next.bytes.size()).is_letter_or_digit();
+        if (tokens == Tokens::chars || !(next.is_letter_or_digit() || is_inner)) break;
+      }
+      const std::string_view run = text.substr(start, end - start);
+      out = needs_dictionary && all_valid ? icu.cut(run, out) : detail::copy_exact(out, run);
+      if (tokens == Tokens::chars) *out++ = ' ';
+    } else {
+      *out++ = is_line_end(text[start]) ? '\n' : ' ';
+    }
+    start = end;
+  }
+  return out;
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(const Settings& settings)
+    : tokens_(settings.tokens), lower_(settings.lower), ngram_(settings.ngram) {
+  if (ngram_ < 1 || ngram_ > max_ngram) {
+    throw Error(Error::Kind::usage, to_text("an n-gram must have from 1 to ", max_ngram, " tokens"));
+  }
+  const auto add = [this](const std::string& word) {
+    outlines_.set(outline_of(word));
+    stopwords_.insert(word);
+  };
+  for (const std::string& given : settings.stopwords) {
+    if (given.empty()) continue;
+    std::string word(max_growth * given.size(), '\0');
+    word.resize(static_cast<std::size_t>(rewrite_unicode(given, Tokens::whitespace, lower_, word.data()) - word.data()));
+    add(word);
+    // A list is typed with straight apostrophes, and a word processor curls those of the text.
+    const std::size_t apostrophe = word.find('\'');
+    if (tokens_ == Tokens::words && apostrophe != word.npos) add(word.replace(apostrophe, 1, curly_apostrophe));
+  }
+}
+
+std::string_view Tokenizer::rewrite(std::string_view text, char* out) const {
+  char* const first = out;
+  while (!text.empty()) {
+    // ICU gets the whole blank-delimited word around the next byte that is not ASCII.
+    std::size_t start = ascii_prefix(text);
+    std::size_t end = start;
+    if (start < text.size()) {
+      end = std::min(text.find_first_of(blanks, start), text.size());
+      start = text.find_last_of(blanks, start) + 1;
+    }
+    if (start > 0) out = rewrite_ascii(text.substr(0, start), tokens_, lower_, out);
+    if (end > start) out = rewrite_unicode(text.substr(start, end - start), tokens_, lower_, out);
+    text.remove_prefix(end);
+  }
+  return {first, out};
+}
+
+}  // namespace mrlocal
