@@ -9,6 +9,28 @@ target_link_libraries(mrlocal PRIVATE
   mrlocal::cli PkgConfig::regex PkgConfig::mrlocal_engine_libraries simdjson::simdjson)
 mrlocal_embed(mrlocal examples/wordcount.cc wordcount_source.inc)
 
+# A HADOOP_HOME whose commands are links to mrlocal. The build tree has the install's layout.
+set(hadoop_version 3.4.2)
+set(hadoop_home ${PROJECT_BINARY_DIR}/share/mrlocal/hadoop)
+target_compile_definitions(mrlocal PRIVATE
+  MRLOCAL_HADOOP_VERSION="${hadoop_version}" MRLOCAL_HADOOP_HOME="../share/mrlocal/hadoop")
+file(MAKE_DIRECTORY ${hadoop_home}/bin)
+foreach(command hadoop mapred hdfs)
+  file(CREATE_LINK ../../../../bin/mrlocal ${hadoop_home}/bin/${command} SYMBOLIC)
+endforeach()
+foreach(jar tools/lib/hadoop-streaming mapreduce/hadoop-mapreduce-examples)
+  file(WRITE ${hadoop_home}/share/hadoop/${jar}-${hadoop_version}.jar
+       "A placeholder: mrlocal's hadoop command goes by this file's name.\n")
+endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  set(share ${PROJECT_BINARY_DIR}/share)
+  file(MAKE_DIRECTORY ${share}/man/man1 ${share}/bash-completion/completions)
+  add_custom_command(TARGET mrlocal POST_BUILD
+    COMMAND mrlocal manual > ${share}/man/man1/mrlocal.1
+    COMMAND mrlocal completion > ${share}/bash-completion/completions/mrlocal)
+endif()
+
 if(BUILD_TESTING)
   foreach(example wordcount wordcount_split wordcount_driver join kmeans pagerank)
     add_executable(example_${example} examples/${example}.cc)

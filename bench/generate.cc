@@ -44,9 +44,11 @@ std::vector<std::string> distinct(std::size_t count, const Draw& draw) {
 // Draws item k with a probability proportional to 1/k.
 Draw zipf(std::vector<std::string> items) {
   std::vector<std::uint64_t> sums;
-  for (std::uint64_t sum = 0; sums.size() < items.size();) sums.push_back(sum += (1ULL << 50) / (sums.size() + 1));
+  for (std::uint64_t sum = 0; sums.size() < items.size();)
+    sums.push_back(sum += (1ULL << 50) / (sums.size() + 1));
   return [items = std::move(items), sums = std::move(sums)] {
-    return items[static_cast<std::size_t>(std::ranges::upper_bound(sums, below(sums.back())) - sums.begin())];
+    return items[static_cast<std::size_t>(std::ranges::upper_bound(sums, below(sums.back())) -
+                                          sums.begin())];
   };
 }
 
@@ -57,7 +59,8 @@ Draw uniform(std::vector<std::string> items) {
 Draw lines_of(std::size_t words, const Draw& word) {
   return [=] {
     std::string line = word();
-    for (std::size_t more = words / 2 + below(words); more > 1; --more) line.append(" ").append(word());
+    for (std::size_t more = words / 2 + below(words); more > 1; --more)
+      line.append(" ").append(word());
     return line;
   };
 }
@@ -66,7 +69,8 @@ std::string word() { return random_text(2 + below(8), letters); }
 std::string id() { return random_text(12, hex); }
 
 std::string url() {
-  static const Draw host = uniform(distinct(2000, [] { return random_text(4 + below(6), letters); }));
+  static const Draw host =
+      uniform(distinct(2000, [] { return random_text(4 + below(6), letters); }));
   return to_text("https://www.", host(), ".com/", word(), "/", word(), "/", below(10'000'000));
 }
 
@@ -74,7 +78,8 @@ std::string han_word() {
   std::string text;
   for (std::size_t left = 1 + below(3); left > 0; --left) {
     const std::uint64_t code = 0x4E00 + below(3500);
-    for (const std::uint64_t byte : {0xE0 | code >> 12, 0x80 | (code >> 6 & 63), 0x80 | (code & 63)}) {
+    for (const std::uint64_t byte :
+         {0xE0 | code >> 12, 0x80 | (code >> 6 & 63), 0x80 | (code & 63)}) {
       text += static_cast<char>(byte);
     }
   }
@@ -82,14 +87,18 @@ std::string han_word() {
 }
 
 Draw access_log() {
-  const auto address = [] { return to_text(below(224), ".", below(256), ".", below(256), ".", below(256)); };
-  return [client = zipf(distinct(200'000, address)),
-          path = zipf(distinct(50'000, [] { return to_text("/", word(), "/", word(), ".html"); }))] {
-    std::string line = client();
-    line += to_text(" - - [12/Mar/2024:", 10 + below(14), ":30:00 +0000] \"GET ");
-    line += path();
-    return to_text(line, " HTTP/1.1\" 200 ", below(90'000), R"( "-" "Mozilla/5.0 Gecko Firefox/123.0")");
+  const auto address = [] {
+    return to_text(below(224), ".", below(256), ".", below(256), ".", below(256));
   };
+  return
+      [client = zipf(distinct(200'000, address)),
+       path = zipf(distinct(50'000, [] { return to_text("/", word(), "/", word(), ".html"); }))] {
+        std::string line = client();
+        line += to_text(" - - [12/Mar/2024:", 10 + below(14), ":30:00 +0000] \"GET ");
+        line += path();
+        return to_text(line, " HTTP/1.1\" 200 ", below(90'000),
+                       R"( "-" "Mozilla/5.0 Gecko Firefox/123.0")");
+      };
 }
 
 // Each makes the function that draws a line.
@@ -98,21 +107,34 @@ std::map<std::string_view, std::function<Draw()>> kinds() {
       {"zipf", [] { return lines_of(12, zipf(distinct(1'000'000, word))); }},
       {"urls", [] { return zipf(distinct(1'000'000, url)); }},
       {"unique", [] { return lines_of(8, id); }},
-      {"prefixed", []() -> Draw { return [] { return "https://static.example.com/assets/images/2024/" + id(); }; }},
-      {"json", []() -> Draw {
+      {"prefixed",
+       []() -> Draw {
+         return [] { return "https://static.example.com/assets/images/2024/" + id(); };
+       }},
+      {"json",
+       []() -> Draw {
          return [time = 1'700'000'000'000, user = zipf(distinct(100'000, word))]() mutable {
            time += static_cast<std::int64_t>(below(5));
-           return to_text(R"({"time":)", time, R"(,"level":"info","user":")", user(), R"(","request":")", id(), "\"}");
+           return to_text(R"({"time":)", time, R"(,"level":"info","user":")", user(),
+                          R"(","request":")", id(), "\"}");
          };
        }},
       {"uniform1m", [] { return lines_of(12, uniform(distinct(1'000'000, word))); }},
       {"uniform5m", [] { return lines_of(12, uniform(distinct(5'000'000, word))); }},
       {"chinese", [] { return lines_of(16, zipf(distinct(200'000, han_word))); }},
-      {"longkeys", [] { return zipf(distinct(200'000, [] { return random_text(100 + below(901), letters); })); }},
-      {"sorted", [] { return lines_of(8, [next = 10'000'000'000]() mutable { return to_text(next++); }); }},
+      {"longkeys",
+       [] {
+         return zipf(distinct(200'000, [] { return random_text(100 + below(901), letters); }));
+       }},
+      {"sorted",
+       [] { return lines_of(8, [next = 10'000'000'000]() mutable { return to_text(next++); }); }},
       {"hotkey", [] { return lines_of(8, [] { return below(2) == 0 ? "hot" : id(); }); }},
       {"equal", [] { return lines_of(12, [] { return "same"; }); }},
-      {"drift", [] { return lines_of(12, [step = 0ULL]() mutable { return to_text("w", ++step / 16 + below(50'000)); }); }},
+      {"drift",
+       [] {
+         return lines_of(
+             12, [step = 0ULL]() mutable { return to_text("w", ++step / 16 + below(50'000)); });
+       }},
       {"records", []() -> Draw { return [] { return random_text(99, letters); }; }},
       {"access", access_log},
   };

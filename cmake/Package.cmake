@@ -1,0 +1,33 @@
+# The install, for find_package and pkg-config, and the .deb.
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mrlocal)
+
+install(TARGETS mrlocal_engine mrlocal_cli EXPORT mrlocalTargets)
+install(DIRECTORY engine/include/ TYPE INCLUDE)
+install(EXPORT mrlocalTargets NAMESPACE mrlocal:: DESTINATION ${package_dir})
+write_basic_package_version_file(mrlocalConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/mrlocalConfig.cmake cmake/Dependencies.cmake
+              ${PROJECT_BINARY_DIR}/mrlocalConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pkgconfig_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/mrlocal.pc.in mrlocal.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/mrlocal.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(MRLOCAL_BUILD_APPS)
+  install(TARGETS mrlocal DESTINATION bin)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
+endif()
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The mrlocal maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What it takes to build a job of one's own, and to unpack Streaming's archives.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, cmake, pkg-config, libtbb-dev, libicu-dev, libisal-dev, \
+liblzma-dev, libzstd-dev, libbz2-dev, libsimdjson-dev, libpugixml-dev, unzip")
+include(CPack)

@@ -36,3 +36,4 @@ target_link_libraries(mrlocal_engine PRIVATE
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc spark/*.cc)
 mrlocal_library(cli ${cli_sources})
 target_link_libraries(mrlocal_cli PUBLIC mrlocal_engine PRIVATE PkgConfig::mrlocal_cli_libraries)
+mrlocal_embed(mrlocal_cli spark/driver.py spark_driver.inc)

@@ -18,6 +18,7 @@
 #include "output/reduce_stage.h"
 #include "runtime/control.h"
 #include "shuffle/shuffle.h"
+#include "stages.h"
 
 namespace mrlocal {
 namespace detail {
@@ -33,10 +34,12 @@ void check_options(const Plan& plan) {
           "the number of threads must be at most ", max_threads, ", not ", options.threads);
   require(options.reducers >= 0 && options.reducers <= max_reducers,
           "the number of reducers must be from 0 to ", max_reducers, ", not ", options.reducers);
-  require(options.memory == 0 || options.memory >= min_memory, "the memory budget must be at least ",
-          size_text(min_memory), ", not ", size_text(options.memory));
+  require(options.memory == 0 || options.memory >= min_memory,
+          "the memory budget must be at least ", size_text(min_memory), ", not ",
+          size_text(options.memory));
   require(options.split_size > 0, "the split size must be at least 1");
-  require(options.basename.find('/') == std::string::npos, "the parts' base name must not hold a /");
+  require(options.basename.find('/') == std::string::npos,
+          "the parts' base name must not hold a /");
   require(!(options.total_order && shape.partitions),
           "a job with its own partition cannot have a total order");
   require(!(options.reducers == 0 && shape.reduce_changes_types &&
@@ -45,16 +48,9 @@ void check_options(const Plan& plan) {
   if (!options.encoding.empty()) check_encoding(options.encoding);
 }
 
-// Not /tmp, which is often in memory.
-std::string spill_directory(const Options& options, const std::optional<OutputPath>& output) {
-  if (!options.temp_dir.empty()) return options.temp_dir;
-  if (output) return output->parent();
-  const char* const chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
-}
-
 std::optional<OutputPath> output_path(const Output* output, const Options& options) {
-  const auto* const directory = output != nullptr ? std::get_if<std::string>(&output->target()) : nullptr;
+  const auto* const directory =
+      output != nullptr ? std::get_if<std::string>(&output->target()) : nullptr;
   if (directory == nullptr) return std::nullopt;
   return OutputPath(*directory, options.overwrite);
 }
@@ -69,9 +65,6 @@ Listing check_and_list(const Input* input, const std::optional<OutputPath>& outp
 }
 
 std::unique_ptr<Source> open_source(const Plan& plan, Listing listing, Control& control) {
-  for (const std::string& warning : listing.warnings) control.warn(warning);
-  control.task(0).totals.input_files = listing.files.size();
-  control.task(0).totals.hidden_files = listing.hidden;
   if (const auto* const range = std::get_if<Elements>(&plan.input)) {
     return range_source(range->count, *plan.program, control);
   }
@@ -81,29 +74,49 @@ std::unique_ptr<Source> open_source(const Plan& plan, Listing listing, Control& 
   return text_source(std::move(listing.files), *plan.program, control);
 }
 
-Stats execute(const Plan& plan, Control& control) {
-  const Program& program = *plan.program;
-  const Options& options = plan.options;
-  const absl::Cleanup free_spare_blocks = [&] { control.memory().stop_recycling(); };
+Stats run_checked(const Plan& plan, Control& control) {
+  if (plan.runner) return plan.runner(plan, control);
+  return execute(plan, control, [&](Listing listing, Destination& destination, SpillStore& store) {
+    run_stages(*open_source(plan, std::move(listing), control), *plan.program, destination, store,
+               control);
+  });
+}
 
+}  // namespace
+
+std::string default_spill_directory(const Options& options) {
+  if (!options.temp_dir.empty()) return options.temp_dir;
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // /tmp is often in memory.
+}
+
+void run_stages(Source& source, const Program& program, Destination& destination, SpillStore& store,
+                Control& control) {
+  const absl::Cleanup free_spare_blocks = [&] { control.memory().stop_recycling(); };
+  if (control.options().reducers == 0) return map_into(destination, source, program, control);
+  Shuffle shuffle(program, control, store);
+  map_into(shuffle, source, program, control);
+  reduce_into(destination, *shuffle.finish(), shuffle.framing(), program, control);
+}
+
+Stats execute(const Plan& plan, Control& control,
+              absl::FunctionRef<void(Listing, Destination&, SpillStore&)> work) {
+  const Options& options = plan.options;
   const auto* const output = std::get_if<Output>(&plan.output);
   const std::optional<OutputPath> path = output_path(output, options);
-  const std::unique_ptr<Source> source =
-      open_source(plan, check_and_list(std::get_if<Input>(&plan.input), path, options), control);
-  SpillStore store(spill_directory(options, path));
+  Listing listing = check_and_list(std::get_if<Input>(&plan.input), path, options);
+  for (const std::string& warning : listing.warnings) control.warn(warning);
+  control.task(0).totals.input_files = listing.files.size();
+  control.task(0).totals.hidden_files = listing.hidden;
+
+  SpillStore store(path && options.temp_dir.empty() ? path->parent()
+                                                    : default_spill_directory(options));
   if (!options.temp_dir.empty()) store.create_file();  // A bad one fails now, not an hour on.
   const std::unique_ptr<Destination> destination =
-      path               ? directory_destination(*path, options)
+      path                ? directory_destination(*path, options)
       : output != nullptr ? stream_destination(*output, options)
                           : result_destination(*std::get<SharedRun*>(plan.output), store, control);
-
-  if (options.reducers == 0) {
-    map_into(*destination, *source, program, control);
-  } else {
-    Shuffle shuffle(program, control, store);
-    map_into(shuffle, *source, program, control);
-    reduce_into(*destination, *shuffle.finish(), shuffle.framing(), program, control);
-  }
+  work(std::move(listing), *destination, store);
 
   control.enter(Phase::commit);
   Stats stats = control.stats();
@@ -118,12 +131,10 @@ Stats execute(const Plan& plan, Control& control) {
   return stats;
 }
 
-}  // namespace
-
 Stats run_plan(const Plan& plan) {
   check_options(plan);
   Control control(plan.options);
-  return execute(plan, control);
+  return run_checked(plan, control);
 }
 
 }  // namespace detail
@@ -149,7 +160,7 @@ Handle::Handle(detail::Plan plan) {
   detail::check_options(plan);
   state_ = std::make_unique<State>(std::move(plan));
   state_->outcome = std::async(std::launch::async, [&state = *state_] {
-    return detail::execute(state.plan, state.control);
+    return detail::run_checked(state.plan, state.control);
   });
 }
 

@@ -38,5 +38,6 @@ struct Join {
 int main(int argc, char** argv) {
   return mrlocal::Command("join", "Joins two inputs of key<TAB>value lines on their keys.")
       .arguments("LEFT RIGHT OUTPUT", 3, 3)
-      .main(argc, argv, [](mrlocal::Driver& driver) { driver.run(Join{}, driver.input(), driver.output()); });
+      .main(argc, argv,
+            [](mrlocal::Driver& driver) { driver.run(Join{}, driver.input(), driver.output()); });
 }

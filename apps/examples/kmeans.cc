@@ -40,10 +40,12 @@ int main(int argc, char** argv) {
         std::vector<Point> points;
         for (const auto& [point, none] : parsed) points.push_back(point);
         if (clusters == 0 || points.size() < clusters) {
-          throw mrlocal::Error(mrlocal::Error::Kind::usage, "-k must be from 1 to the number of points");
+          throw mrlocal::Error(mrlocal::Error::Kind::usage,
+                               "-k must be from 1 to the number of points");
         }
 
-        kmeans::Round<2> round{{points.begin(), points.begin() + static_cast<std::ptrdiff_t>(clusters)}};
+        kmeans::Round<2> round{
+            {points.begin(), points.begin() + static_cast<std::ptrdiff_t>(clusters)}};
         for (int i = 1; i < rounds; ++i) {
           mrlocal::ResultOf<kmeans::Round<2>> moved;
           driver.run(round, points, moved);

@@ -35,7 +35,8 @@ std::size_t nearest(const Point<dimensions>& point, const std::vector<Point<dime
   double best_distance = std::numeric_limits<double>::infinity();
   for (std::size_t i = 0; i < centres.size(); ++i) {
     double distance = 0;
-    for (std::size_t d = 0; d < dimensions; ++d) distance += (point[d] - centres[i][d]) * (point[d] - centres[i][d]);
+    for (std::size_t d = 0; d < dimensions; ++d)
+      distance += (point[d] - centres[i][d]) * (point[d] - centres[i][d]);
     if (distance < best_distance) std::tie(best, best_distance) = std::pair(i, distance);
   }
   return best;

@@ -30,7 +30,8 @@ int main() {
     options.reducers = 1;
 
     const mrlocal::Handle job = mrlocal::submit(WordCount{}, "input", "output", options);
-    while (!job.wait_for(std::chrono::seconds(1))) std::cerr << name_of(job.progress().phase) << "...\n";
+    while (!job.wait_for(std::chrono::seconds(1)))
+      std::cerr << name_of(job.progress().phase) << "...\n";
     std::cerr << job.wait().reduce_output_records << " distinct words\n";
     return 0;
   } catch (const std::exception& error) {

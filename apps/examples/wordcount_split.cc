@@ -46,7 +46,8 @@ struct WordCount {
 int main(int argc, char** argv) {
   return mrlocal::Command("wordcount_split", "Counts what lies between spaces.")
       .main(argc, argv, [](mrlocal::Driver& driver) {
-        const auto longest = driver.options().config.get("wordcount.longest", std::string_view::npos);
+        const auto longest =
+            driver.options().config.get("wordcount.longest", std::string_view::npos);
         driver.run(WordCount{longest}, driver.input(), driver.output());
       });
 }

@@ -8,7 +8,9 @@ namespace mrlocal::jobs {
 namespace {
 
 struct WholeLine {
-  static std::optional<std::string_view> pick(std::string_view line, const Context& /*out*/) { return line; }
+  static std::optional<std::string_view> pick(std::string_view line, const Context& /*out*/) {
+    return line;
+  }
 };
 
 struct EscapedJsonField {
@@ -45,16 +47,19 @@ int count(int argc, char** argv) {
   command.example("-f 1 --top 10 access.log -")
       .example("-d , -f 2,3 --skip-header orders.csv totals")
       .example("--json-field level --by-count 'logs/*.jsonl.gz' -")
-      .option("-f, --fields", "LIST", "Count these fields, such as 1,7 or 2-4, joined by tabs.", fields)
+      .option("-f, --fields", "LIST", "Count these fields, such as 1,7 or 2-4, joined by tabs.",
+              fields)
       .option("-d, --delimiter", "CHAR",
-              "Fields end at CHAR, and not at runs of blanks. With , or ; they may be quoted.", delimiter)
+              "Fields end at CHAR, and not at runs of blanks. With , or ; they may be quoted.",
+              delimiter)
       .flag("--skip-header", "Leave out each file's first line.", skip_header)
       .option("--json-field", "NAME", "Count this field of each JSON line.", json_field);
   counting.declare_options(command);
 
   return command.main(argc, argv, [&](Driver& driver) {
     if (!delimiter.empty() && fields.empty()) throw Error(Error::Kind::usage, "-d needs -f");
-    if (!json_field.empty() && !fields.empty()) throw Error(Error::Kind::usage, "pass -f or --json-field, not both");
+    if (!json_field.empty() && !fields.empty())
+      throw Error(Error::Kind::usage, "pass -f or --json-field, not both");
     Options options = driver.options();
     options.invalid_text = InvalidText::warn;
     options.skip_header = skip_header;
@@ -63,12 +68,14 @@ int count(int argc, char** argv) {
       counting.run(driver, Count<Picker>{{}, picker, missing}, options);
     };
 
-    if (!json_field.empty()) return run(EscapedJsonField{JsonField(json_field)}, "the field " + quote(json_field));
+    if (!json_field.empty())
+      return run(EscapedJsonField{JsonField(json_field)}, "the field " + quote(json_field));
     hint_at_json_lines(driver);
     if (fields.empty()) return run(WholeLine{}, "");
     const Columns columns(fields, delimiter);
     options.csv_delimiter = columns.csv_delimiter();
-    run(columns, to_text("field ", fields, " (cut at ", delimiter.empty() ? "blanks" : quote(delimiter), "; see -d)"));
+    run(columns, to_text("field ", fields, " (cut at ",
+                         delimiter.empty() ? "blanks" : quote(delimiter), "; see -d)"));
   });
 }
 

@@ -17,7 +17,9 @@ Columns::Columns(std::string_view list, std::string_view delimiter)
     const auto first = parse_number<std::size_t>(item.substr(0, item.find('-')));
     const auto last = parse_number<std::size_t>(item.substr(item.find('-') + 1));
     if (!first || !last || *first < 1 || *last < *first || *last > most_fields) {
-      throw Error(Error::Kind::usage, to_text("-f: ", quote(list), " is not a list such as 1,7 or 2-4, of fields 1 to ", most_fields));
+      throw Error(Error::Kind::usage,
+                  to_text("-f: ", quote(list), " is not a list such as 1,7 or 2-4, of fields 1 to ",
+                          most_fields));
     }
     for (std::size_t field = *first; field <= *last; ++field) picked_.push_back(field - 1);
     needed_ = std::max(needed_, *last);
@@ -32,8 +34,8 @@ void Columns::split(std::string_view line, Fields& fields) const {
   }
 }
 
-// Reads every field, even past the last one needed, since an open quote swallows the lines after it.
-// A quoted field keeps its quotes here.
+// Reads every field, even past the last one needed, since an open quote swallows the lines after
+// it. A quoted field keeps its quotes here.
 void Columns::split_quoted(std::string_view line, Fields& fields, const Context& out) const {
   for (;;) {
     std::size_t end = std::min(line.find(delimiter_[0]), line.size());
@@ -41,7 +43,8 @@ void Columns::split_quoted(std::string_view line, Fields& fields, const Context&
       const std::size_t quote = closing_quote(line, 0);
       end = quote == line.npos ? quote : line.find_first_not_of(' ', quote + 1);
       if (quote == line.npos || (end != line.npos && line[end] != delimiter_[0])) {
-        out.fail(to_text("a quote is left open, or text follows its end, in field ", fields.size() + 1));
+        out.fail(
+            to_text("a quote is left open, or text follows its end, in field ", fields.size() + 1));
       }
       fields.push_back(line.substr(0, quote + 1));
     } else {
@@ -65,7 +68,8 @@ std::optional<std::string_view> Columns::pick(std::string_view line, const Conte
     split(line, fields);
   }
   if (fields.size() < needed_) return std::nullopt;
-  const bool is_clean = delimiter_.empty() || (!has_quotes && (delimiter_ == "\t" || line.find('\t') == line.npos));
+  const bool is_clean =
+      delimiter_.empty() || (!has_quotes && (delimiter_ == "\t" || line.find('\t') == line.npos));
   if (is_clean && picked_.size() == 1) return fields[picked_[0]];
 
   key.clear();
@@ -73,7 +77,8 @@ std::optional<std::string_view> Columns::pick(std::string_view line, const Conte
     std::string_view field = fields[index];
     if (has_quotes && field.starts_with('"')) {
       field = field.substr(1, field.size() - 2);
-      for (std::size_t pair = 0; (pair = field.find('"')) != field.npos; field.remove_prefix(pair + 2)) {
+      for (std::size_t pair = 0; (pair = field.find('"')) != field.npos;
+           field.remove_prefix(pair + 2)) {
         append_escaped(key, field.substr(0, pair + 1));
       }
     }
@@ -99,10 +104,12 @@ MissingFields::MissingFields(std::string field, Options& options) {
     const std::int64_t missing = stats.counters.get(group, lacking);
     if (missing == 0) return;
     const std::string where = example->place.empty() ? "" : ", as at " + example->place;
-    if (static_cast<std::uint64_t>(missing + stats.counters.get(group, blank)) == stats.map_input_records) {
+    if (static_cast<std::uint64_t>(missing + stats.counters.get(group, blank)) ==
+        stats.map_input_records) {
       throw Error(Error::Kind::job, to_text("no line has ", field, where));
     }
-    warn(to_text("skipped ", missing, missing == 1 ? " line" : " lines", " without ", field, where));
+    warn(
+        to_text("skipped ", missing, missing == 1 ? " line" : " lines", " without ", field, where));
   };
 }
 
@@ -112,11 +119,13 @@ void MissingFields::note(Context& out) const {
 }
 
 void hint_at_json_lines(const Driver& driver) {
-  const auto named = std::ranges::find_if(driver.arguments().begin(), driver.arguments().end() - 1, [](std::string_view name) {
-    return name.find(".jsonl") != name.npos || name.find(".ndjson") != name.npos;
-  });
+  const auto named = std::ranges::find_if(
+      driver.arguments().begin(), driver.arguments().end() - 1, [](std::string_view name) {
+        return name.find(".jsonl") != name.npos || name.find(".ndjson") != name.npos;
+      });
   if (named == driver.arguments().end() - 1) return;
-  driver.warn(quote(*named) + " is read as plain text; to count one of its fields, pass --json-field NAME");
+  driver.warn(quote(*named) +
+              " is read as plain text; to count one of its fields, pass --json-field NAME");
 }
 
 }  // namespace mrlocal::jobs

@@ -24,7 +24,9 @@ class Columns {
   Columns(std::string_view list, std::string_view delimiter);
 
   // The delimiter, if fields may be quoted; else 0.
-  char csv_delimiter() const { return delimiter_ == "," || delimiter_ == ";" ? delimiter_[0] : '\0'; }
+  char csv_delimiter() const {
+    return delimiter_ == "," || delimiter_ == ";" ? delimiter_[0] : '\0';
+  }
   // Joins the fields by tabs.
   std::optional<std::string_view> pick(std::string_view line, const Context& out) const;
 
@@ -59,7 +61,8 @@ class MissingFields {
   MissingFields(std::string field, Options& options);
 
   // Returns what the picker picks, unless the line is blank.
-  std::optional<std::string_view> pick(const auto& picker, std::string_view line, Context& out) const {
+  std::optional<std::string_view> pick(const auto& picker, std::string_view line,
+                                       Context& out) const {
     if ((line.empty() || line[0] <= ' ') && trim(line).empty()) {
       out.counter(group, blank) += 1;
       return std::nullopt;

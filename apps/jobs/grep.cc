@@ -37,7 +37,8 @@ int grep(int argc, char** argv) {
       .example(R"(logs - 'user=(\w+)' 1)")
       .main(argc, argv, [](Driver& driver) {
         const auto& arguments = driver.arguments();
-        const std::size_t group = arguments.size() > 3 ? Command::number<std::size_t>(arguments[3]) : 0;
+        const std::size_t group =
+            arguments.size() > 3 ? Command::number<std::size_t>(arguments[3]) : 0;
         Options options = ranking_options(driver);
         options.invalid_text = InvalidText::warn;
         const bool by_record = !options.record_delimiter.empty() || options.max_line_length > 0;

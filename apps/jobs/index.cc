@@ -32,7 +32,9 @@ struct Index {
 }  // namespace
 
 int index(int argc, char** argv) {
-  return Command("mrlocal index", "Writes each word with a tab and the files that hold it, sorted and joined by commas.")
+  return Command(
+             "mrlocal index",
+             "Writes each word with a tab and the files that hold it, sorted and joined by commas.")
       .example("notes index")
       .main(argc, argv, [](Driver& driver) {
         driver.options().invalid_text = InvalidText::warn;

@@ -10,9 +10,10 @@ namespace mrlocal::jobs {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> posix_classes[] = {
-    {"ASCII", "ascii"}, {"Alnum", "alnum"}, {"Alpha", "alpha"}, {"Blank", "blank"}, {"Cntrl", "cntrl"},
-    {"Digit", "digit"}, {"Graph", "graph"}, {"Lower", "lower"}, {"Print", "print"}, {"Punct", "punct"},
-    {"Space", "space"}, {"Upper", "upper"}, {"XDigit", "xdigit"}};
+    {"ASCII", "ascii"},  {"Alnum", "alnum"}, {"Alpha", "alpha"}, {"Blank", "blank"},
+    {"Cntrl", "cntrl"},  {"Digit", "digit"}, {"Graph", "graph"}, {"Lower", "lower"},
+    {"Print", "print"},  {"Punct", "punct"}, {"Space", "space"}, {"Upper", "upper"},
+    {"XDigit", "xdigit"}};
 
 // \p{NAME}, or negated.
 std::string property(std::string_view name, bool negated, bool in_class) {
@@ -29,7 +30,8 @@ std::string property(std::string_view name, bool negated, bool in_class) {
 
 std::string boundary(bool is_one) {
   constexpr std::string_view word = R"([\p{L}\p{Nd}\p{Mn}_])";
-  return to_text("(?:(?<=", word, ")(?", is_one ? "!" : "=", word, ")|(?<!", word, ")(?", is_one ? "=" : "!", word, "))");
+  return to_text("(?:(?<=", word, ")(?", is_one ? "!" : "=", word, ")|(?<!", word, ")(?",
+                 is_one ? "=" : "!", word, "))");
 }
 
 }  // namespace
@@ -46,17 +48,21 @@ std::string to_pcre(std::string_view java, bool for_ascii) {
     } else if (rest.starts_with("\\u") && rest.size() >= 6) {
       length = 6;
       pcre += to_text("\\x{", rest.substr(2, 4), "}");
-    } else if ((rest.starts_with("\\p{") || rest.starts_with("\\P{")) && rest.find('}') != rest.npos) {
+    } else if ((rest.starts_with("\\p{") || rest.starts_with("\\P{")) &&
+               rest.find('}') != rest.npos) {
       length = rest.find('}') + 1;
       pcre += property(rest.substr(3, length - 4), rest[1] == 'P', in_class);
     } else if (rest.starts_with('\\')) {
       length = 2;
       const bool is_boundary = !in_class && (rest.starts_with("\\b") || rest.starts_with("\\B"));
-      pcre += is_boundary && !for_ascii ? boundary(rest[1] == 'b') : std::string(rest.substr(0, length));
+      pcre += is_boundary && !for_ascii ? boundary(rest[1] == 'b')
+                                        : std::string(rest.substr(0, length));
     } else if (in_class && (rest.starts_with('[') || rest.starts_with("&&"))) {
-      throw Error(Error::Kind::usage,
-                  to_text("regex ", quote(java), ", offset ", i,
-                          R"(: nested classes and && are not supported; write \[ for a bracket, or \p{Alpha} for [:alpha:])"));
+      throw Error(
+          Error::Kind::usage,
+          to_text(
+              "regex ", quote(java), ", offset ", i,
+              R"(: nested classes and && are not supported; write \[ for a bracket, or \p{Alpha} for [:alpha:])"));
     } else {
       if (rest[0] == '[') class_start = i + (rest.starts_with("[^") ? 2 : 1);
       if (rest[0] == ']' && i != class_start) class_start = java.npos;

@@ -41,12 +41,16 @@ class Regex {
  public:
   Regex(std::string_view java, bool for_ascii) {
     const std::string pattern = to_pcre(java, for_ascii);
-    const bool bytes_will_do = for_ascii && ascii_prefix(pattern) == pattern.size() && pattern.find("\\x{") == pattern.npos;
+    const bool bytes_will_do = for_ascii && ascii_prefix(pattern) == pattern.size() &&
+                               pattern.find("\\x{") == pattern.npos;
     int error = 0;
     PCRE2_SIZE offset = 0;
-    code_.reset(pcre2_compile(bytes_of(pattern), pattern.size(), bytes_will_do ? 0 : PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
-                              &error, &offset, nullptr));
-    if (!code_) throw Error(Error::Kind::usage, to_text("regex ", quote(pattern), ", offset ", offset, ": ", message_of(error)));
+    code_.reset(pcre2_compile(bytes_of(pattern), pattern.size(),
+                              bytes_will_do ? 0 : PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error,
+                              &offset, nullptr));
+    if (!code_)
+      throw Error(Error::Kind::usage,
+                  to_text("regex ", quote(pattern), ", offset ", offset, ": ", message_of(error)));
     jitted_ = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0;
   }
 
@@ -62,10 +66,13 @@ class Regex {
     const PCRE2_SIZE* const spans = pcre2_get_ovector_pointer(data);
     const auto match = jitted_ ? pcre2_jit_match : pcre2_match;
     for (std::size_t from = 0; from <= line.size();) {
-      const int result = match(code_.get(), bytes_of(line), line.size(), from, 0, data, workspace.context.get());
+      const int result =
+          match(code_.get(), bytes_of(line), line.size(), from, 0, data, workspace.context.get());
       if (result == PCRE2_ERROR_NOMATCH) return;
-      if (result < 0) throw LineMatcher::Failure{line, "the regex gave up on this line: " + message_of(result)};
-      if ((result > 0 && group >= static_cast<std::size_t>(result)) || spans[2 * group] == PCRE2_UNSET) {
+      if (result < 0)
+        throw LineMatcher::Failure{line, "the regex gave up on this line: " + message_of(result)};
+      if ((result > 0 && group >= static_cast<std::size_t>(result)) ||
+          spans[2 * group] == PCRE2_UNSET) {
         throw LineMatcher::Failure{line, to_text("group ", group, " took no part in a match")};
       }
       found(line.substr(spans[2 * group], spans[2 * group + 1] - spans[2 * group]));
@@ -86,8 +93,10 @@ class Regex {
       return data.get();
     }
 
-    Owned<pcre2_jit_stack, pcre2_jit_stack_free> stack{pcre2_jit_stack_create(32 << 10, 8 << 20, nullptr)};
-    Owned<pcre2_match_context, pcre2_match_context_free> context{pcre2_match_context_create(nullptr)};
+    Owned<pcre2_jit_stack, pcre2_jit_stack_free> stack{
+        pcre2_jit_stack_create(32 << 10, 8 << 20, nullptr)};
+    Owned<pcre2_match_context, pcre2_match_context_free> context{
+        pcre2_match_context_create(nullptr)};
     Owned<pcre2_match_data, pcre2_match_data_free> data;
   };
 
@@ -100,7 +109,8 @@ class Prefilter {
  public:
   explicit Prefilter(std::string_view java) : pattern_(to_pcre(java, true)) {}
 
-  // Appends those lines. Returns false if it cannot tell, or if so many match that it would not pay.
+  // Appends those lines. Returns false if it cannot tell, or if so many match that it would not
+  // pay.
   bool find_lines(std::string_view text, std::vector<std::string_view>& lines) {
     constexpr std::size_t worth_compiling = 32 << 10;
     if (text.size() >= worth_compiling) std::call_once(compiled_, [this] { compile(); });
@@ -114,7 +124,8 @@ class Prefilter {
     const bool has_space = hs_alloc_scratch(database, &space) == HS_SUCCESS;
     scratch.reset(space);
     Scan scan{text, lines};
-    return has_space && hs_scan(database, text.data(), static_cast<unsigned>(text.size()), 0, space, on_match, &scan) == HS_SUCCESS;
+    return has_space && hs_scan(database, text.data(), static_cast<unsigned>(text.size()), 0, space,
+                                on_match, &scan) == HS_SUCCESS;
   }
 
  private:
@@ -125,7 +136,8 @@ class Prefilter {
     std::size_t events = 0;
   };
 
-  static int on_match(unsigned /*id*/, unsigned long long /*from*/, unsigned long long end, unsigned /*flags*/, void* context) {
+  static int on_match(unsigned /*id*/, unsigned long long /*from*/, unsigned long long end,
+                      unsigned /*flags*/, void* context) {
     Scan& scan = *static_cast<Scan*>(context);
     if (end > scan.done && !is_line_end(scan.text[end - 1])) {
       const std::string_view line = scan.lines.emplace_back(line_around(scan.text, end - 1));
@@ -142,8 +154,10 @@ class Prefilter {
     }
     hs_database_t* database = nullptr;
     hs_compile_error_t* error = nullptr;
-    const unsigned flags = HS_FLAG_PREFILTER | HS_FLAG_MULTILINE | (ascii_prefix(pattern_) == pattern_.size() ? 0 : HS_FLAG_UTF8);
-    if (hs_valid_platform() == HS_SUCCESS) hs_compile(pattern_.c_str(), flags, HS_MODE_BLOCK, nullptr, &database, &error);
+    const unsigned flags = HS_FLAG_PREFILTER | HS_FLAG_MULTILINE |
+                           (ascii_prefix(pattern_) == pattern_.size() ? 0 : HS_FLAG_UTF8);
+    if (hs_valid_platform() == HS_SUCCESS)
+      hs_compile(pattern_.c_str(), flags, HS_MODE_BLOCK, nullptr, &database, &error);
     hs_free_compile_error(error);
     database_.reset(database);
     ready_ = database;
@@ -162,7 +176,8 @@ class LineMatcher::Compiled {
  public:
   Compiled(std::string_view pattern, std::size_t group)
       : ascii_(pattern, true), unicode_(pattern, false), prefilter_(pattern), group_(group) {
-    if (group > ascii_.groups()) throw Error(Error::Kind::usage, to_text("regex ", quote(pattern), " has no group ", group));
+    if (group > ascii_.groups())
+      throw Error(Error::Kind::usage, to_text("regex ", quote(pattern), " has no group ", group));
   }
 
   void find(std::string_view text, const Found& found) {
@@ -177,7 +192,9 @@ class LineMatcher::Compiled {
     }
   }
 
-  void find_in_record(std::string_view record, const Found& found) const { unicode_.find(record, group_, found); }
+  void find_in_record(std::string_view record, const Found& found) const {
+    unicode_.find(record, group_, found);
+  }
 
  private:
   void find_in_ascii(std::string_view text, const Found& found) {
@@ -196,7 +213,9 @@ class LineMatcher::Compiled {
 LineMatcher::LineMatcher(std::string_view pattern, std::size_t group)
     : compiled_(std::make_shared<Compiled>(pattern, group)) {}
 
-void LineMatcher::find(std::string_view lines, const Found& found) const { compiled_->find(lines, found); }
+void LineMatcher::find(std::string_view lines, const Found& found) const {
+  compiled_->find(lines, found);
+}
 
 void LineMatcher::find_in_record(std::string_view record, const Found& found) const {
   compiled_->find_in_record(record, found);

@@ -1,7 +1,7 @@
 // Finds a Java regex in each line of a text, as Hadoop's RegexMapper does.
 //
-// PCRE2 decides what matches. Vectorscan, which is far faster at passing over text, first says which
-// lines are worth asking it about.
+// PCRE2 decides what matches. Vectorscan, which is far faster at passing over text, first says
+// which lines are worth asking it about.
 
 #pragma once
 

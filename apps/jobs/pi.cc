@@ -29,7 +29,8 @@ class Halton {
     }
     ++digits_[i];
     numerator_ += weights[i];
-    return static_cast<double>(static_cast<std::int64_t>(numerator_)) / static_cast<double>(base * weights[0]);
+    return static_cast<double>(static_cast<std::int64_t>(numerator_)) /
+           static_cast<double>(base * weights[0]);
   }
 
  private:
@@ -78,7 +79,8 @@ std::string quotient_text(std::uint64_t dividend, std::uint64_t divisor) {
   const auto padded = [](__uint128_t digits) {
     return to_text(ten_digits + static_cast<std::uint64_t>(digits)).substr(1);
   };
-  return to_text(dividend / divisor, ".", padded(fraction / ten_digits), padded(fraction % ten_digits));
+  return to_text(dividend / divisor, ".", padded(fraction / ten_digits),
+                 padded(fraction % ten_digits));
 }
 
 }  // namespace
@@ -90,12 +92,15 @@ int pi(int argc, char** argv) {
       .main(argc, argv, [](Driver& driver) {
         const auto maps = Command::number<std::uint64_t>(driver.arguments()[0], 1);
         const auto samples = Command::number<std::uint64_t>(driver.arguments()[1], 1);
-        if (samples > most_points / maps) throw Error(Error::Kind::usage, "the limit is 10^18 points");
+        if (samples > most_points / maps)
+          throw Error(Error::Kind::usage, "the limit is 10^18 points");
         const std::uint64_t points = maps * samples;
         driver.options().reducers = 1;
         ResultOf<CountInside> inside;
-        driver.run(CountInside{points}, std::views::iota(std::uint64_t{0}, (points - 1) / points_per_batch + 1), inside);
-        driver.print("Estimated value of Pi is " + quotient_text(4 * inside.begin()->second, points));
+        driver.run(CountInside{points},
+                   std::views::iota(std::uint64_t{0}, (points - 1) / points_per_batch + 1), inside);
+        driver.print("Estimated value of Pi is " +
+                     quotient_text(4 * inside.begin()->second, points));
       });
 }
 

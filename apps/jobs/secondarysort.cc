@@ -48,7 +48,8 @@ struct SecondarySort {
 }  // namespace
 
 int secondarysort(int argc, char** argv) {
-  return Command("mrlocal secondarysort", "Groups lines of two integers by the first, and sorts each group by the second.")
+  return Command("mrlocal secondarysort",
+                 "Groups lines of two integers by the first, and sorts each group by the second.")
       .main(argc, argv, [](Driver& driver) {
         driver.run(SecondarySort{driver.options().separator}, driver.input(), driver.output());
       });

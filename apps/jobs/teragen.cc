@@ -22,14 +22,17 @@ struct Step {
 
 Wide random_after(std::uint64_t steps) {
   Wide x = 0;
-  for (Step step; steps > 0; steps /= 2, step = {step.multiplier * step.multiplier, step(step.increment)}) {
+  for (Step step; steps > 0;
+       steps /= 2, step = {step.multiplier * step.multiplier, step(step.increment)}) {
     if (steps % 2 == 1) x = step(x);
   }
   return x;
 }
 
 std::array<char, tera::record_size> make_record(std::uint64_t row, Wide random) {
-  const auto hex = [](Wide number, int digit) { return "0123456789ABCDEF"[number >> (4 * digit) & 15]; };
+  const auto hex = [](Wide number, int digit) {
+    return "0123456789ABCDEF"[number >> (4 * digit) & 15];
+  };
   std::array<char, tera::record_size> record;
   char* out = record.data();
   for (int byte = 15; byte > 5; --byte) *out++ = static_cast<char>(random >> (8 * byte));
@@ -37,7 +40,8 @@ std::array<char, tera::record_size> make_record(std::uint64_t row, Wide random) 
   out = std::fill_n(out, 16, '0');
   for (int digit = 15; digit >= 0; --digit) *out++ = hex(row, digit);
   out = std::copy_n("\x88\x99\xAA\xBB", 4, out);
-  for (int digit = 11; digit >= 0; --digit) out = std::fill_n(out, 4, hex(static_cast<std::uint64_t>(random), digit));
+  for (int digit = 11; digit >= 0; --digit)
+    out = std::fill_n(out, 4, hex(static_cast<std::uint64_t>(random), digit));
   std::copy_n("\xCC\xDD\xEE\xFF", 4, out);
   return record;
 }
@@ -48,8 +52,11 @@ struct TeraGen {
   using Value = None;
 
   void map(std::uint64_t part, auto& out) const {
-    const auto first_row = [&](std::uint64_t of) { return static_cast<std::uint64_t>((Wide{rows} * of + parts - 1) / parts); };
-    std::int64_t& checksum = out.counter("org.apache.hadoop.examples.terasort.TeraGen$Counters", "CHECKSUM");
+    const auto first_row = [&](std::uint64_t of) {
+      return static_cast<std::uint64_t>((Wide{rows} * of + parts - 1) / parts);
+    };
+    std::int64_t& checksum =
+        out.counter("org.apache.hadoop.examples.terasort.TeraGen$Counters", "CHECKSUM");
     Wide random = random_after(first_row(part));
     for (std::uint64_t row = first_row(part), end = first_row(part + 1); row < end; ++row) {
       random = Step{}(random);
@@ -65,7 +72,9 @@ struct TeraGen {
 
 std::uint64_t parse_rows(std::string_view text) {
   constexpr std::uint64_t most_rows = 4'000'000'000;  // Their checksum still fits in a counter.
-  const std::size_t suffix = text.empty() ? text.npos : std::string_view("kmbt").find(static_cast<char>(std::tolower(text.back())));
+  const std::size_t suffix =
+      text.empty() ? text.npos
+                   : std::string_view("kmbt").find(static_cast<char>(std::tolower(text.back())));
   Wide rows = Command::number<std::uint64_t>(text.substr(0, text.size() - (suffix != text.npos)));
   for (std::size_t i = 0; i < suffix + 1; ++i) rows *= 1000;
   if (rows > most_rows) throw Error(Error::Kind::usage, "the limit is 4b rows");

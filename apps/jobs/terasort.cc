@@ -33,7 +33,8 @@ std::vector<std::string> sample_keys(const std::vector<Split>& splits) {
   for (std::size_t i = 0; i < sampled; ++i) {
     const Split& split = splits[splits.size() / sampled * i];
     std::ifstream file(split.file, std::ios::binary);
-    std::uint64_t offset = (split.start + tera::record_size - 1) / tera::record_size * tera::record_size;
+    std::uint64_t offset =
+        (split.start + tera::record_size - 1) / tera::record_size * tera::record_size;
     file.seekg(static_cast<std::streamoff>(offset));
     std::string record(tera::record_size, '\0');
     for (std::size_t n = 0; n < sample_size / sampled && offset < split.start + split.length &&
@@ -61,7 +62,8 @@ std::vector<std::string> choose_cuts(const Input& input, const Options& options)
 }  // namespace
 
 int terasort(int argc, char** argv) {
-  return Command("mrlocal terasort", "Sorts teragen's records by their 10-byte keys, across all parts.")
+  return Command("mrlocal terasort",
+                 "Sorts teragen's records by their 10-byte keys, across all parts.")
       .example("-r 4 unsorted sorted")
       .main(argc, argv, [](Driver& driver) {
         Options& options = driver.options();

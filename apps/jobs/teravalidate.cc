@@ -13,12 +13,14 @@ namespace {
 
 std::string hex_of(std::uint64_t number) {
   std::array<char, 16> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, 16).ptr};
+  return {digits.data(),
+          std::to_chars(digits.data(), digits.data() + digits.size(), number, 16).ptr};
 }
 
 std::string hex_of(std::string_view key) {
   std::string text;
-  for (const char c : key) text += (text.empty() ? "" : " ") + hex_of(0x100U + static_cast<unsigned char>(c)).substr(1);
+  for (const char c : key)
+    text += (text.empty() ? "" : " ") + hex_of(0x100U + static_cast<unsigned char>(c)).substr(1);
   return text;
 }
 
@@ -28,7 +30,9 @@ std::string misorder(std::string_view file, std::string_view before, std::string
 
 // What a mapper found in its split, in one of the report's sections.
 struct Finding {
-  friend auto mrlocal_fields(Finding& f) { return std::tie(f.checksum, f.file, f.first_key, f.last_key); }
+  friend auto mrlocal_fields(Finding& f) {
+    return std::tie(f.checksum, f.file, f.first_key, f.last_key);
+  }
 
   std::int64_t checksum = 0;
   std::string file;
@@ -45,8 +49,10 @@ struct TeraValidate {
 
   void map(std::string_view record, auto& out) {
     const std::string_view key = record.substr(0, tera::key_size);
-    if (split.file.empty()) split = {0, std::string(out.file().substr(out.file().rfind('/') + 1)), std::string(key), {}};
-    if (key < split.last_key) out.emit(Key::misorder, {0, split.file, split.last_key, std::string(key)});
+    if (split.file.empty())
+      split = {0, std::string(out.file().substr(out.file().rfind('/') + 1)), std::string(key), {}};
+    if (key < split.last_key)
+      out.emit(Key::misorder, {0, split.file, split.last_key, std::string(key)});
     split.last_key = key;
     split.checksum = checked_sum(split.checksum, tera::checksum(record));
   }
@@ -69,12 +75,14 @@ struct TeraValidate {
       if (section == Key::edges && found.first_key < previous.last_key) {
         report(found.file == previous.file
                    ? misorder(found.file, previous.last_key, found.first_key)
-                   : to_text("bad key partitioning:\n  file ", previous.file, ":end key ", hex_of(previous.last_key),
-                             "\n  file ", found.file, ":begin key ", hex_of(found.first_key)));
+                   : to_text("bad key partitioning:\n  file ", previous.file, ":end key ",
+                             hex_of(previous.last_key), "\n  file ", found.file, ":begin key ",
+                             hex_of(found.first_key)));
       }
       previous = found;
     }
-    if (section == Key::checksum) out.emit("checksum", hex_of(static_cast<std::uint64_t>(checksum)));
+    if (section == Key::checksum)
+      out.emit("checksum", hex_of(static_cast<std::uint64_t>(checksum)));
   }
 
   Finding split;
@@ -84,14 +92,16 @@ struct TeraValidate {
 
 int teravalidate(int argc, char** argv) {
   return Command("mrlocal teravalidate",
-                 "Writes the checksum of terasort's output. If records are out of order, lists them too, and exits with 1.")
+                 "Writes the checksum of terasort's output. If records are out of order, lists "
+                 "them too, and exits with 1.")
       .example("sorted report")
       .main(argc, argv, [](Driver& driver) {
         driver.options().record_length = tera::record_size;
         driver.options().reducers = 1;
         const Stats stats = driver.run(TeraValidate{}, driver.input(), driver.output());
         if (const std::int64_t errors = stats.counters.get("Validation", "errors")) {
-          throw Error(Error::Kind::job, to_text("the records are out of order in ", errors, " place(s), which the output lists"));
+          throw Error(Error::Kind::job, to_text("the records are out of order in ", errors,
+                                                " place(s), which the output lists"));
         }
       });
 }

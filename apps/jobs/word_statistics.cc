@@ -33,15 +33,18 @@ struct SumOverWords {
 
 // Writes the job's output, and prints `answer(sums)`.
 template <class Job>
-int run_statistic(int argc, char** argv, const std::string& name, const std::string& what, auto answer) {
+int run_statistic(int argc, char** argv, const std::string& name, const std::string& what,
+                  auto answer) {
   return Command("mrlocal " + name, "Prints the " + what + " of the words' lengths.")
       .main(argc, argv, [&](Driver& driver) {
-        if (driver.options().reducers == 0) throw Error(Error::Kind::usage, "this job needs a reducer");
+        if (driver.options().reducers == 0)
+          throw Error(Error::Kind::usage, "this job needs a reducer");
         driver.options().invalid_text = InvalidText::warn;
         driver.output().check(driver.input(), driver.options());
         ResultOf<Job> result;
         driver.run(Job{}, driver.input(), result);
-        if (result.empty()) throw Error(Error::Kind::job, "the input has no words, and so no " + what);
+        if (result.empty())
+          throw Error(Error::Kind::job, "the input has no words, and so no " + what);
         std::map<typename Job::Key, std::int64_t> sums;
         for (const auto& sum : result) sums.insert(sum);
         driver.run(Identity<typename Job::Key, std::int64_t>{}, result, driver.output());

@@ -36,7 +36,7 @@ Tokens parse_tokens(const std::string& name) {
 }
 
 std::vector<std::string> read_words(const Driver& driver, const std::string& path) {
-  const Input input = driver.input({path});
+  const Input input = driver.input({driver.job_file(path)});
   driver.output().check(input, driver.options());
   Options options;
   options.encoding = driver.options().encoding;
@@ -62,15 +62,19 @@ int wordcount(int argc, char** argv) {
   command.example("books counts")
       .example("--tokens words --lower --top 20 'books/*.txt' -")
       .example("--encoding gbk --tokens words --ngram 2 novel.txt pairs")
-      .option({"--tokens", "whitespace|words|chars",
-               "What to count: all that lies between blanks, as Hadoop does (the default); words of "
-               "any script, Chinese included, without punctuation; or letters and digits.",
-               [&](auto& name) { settings.tokens = parse_tokens(name); }})
+      .option(
+          {"--tokens", "whitespace|words|chars",
+           "What to count: all that lies between blanks, as Hadoop does (the default); words of "
+           "any script, Chinese included, without punctuation; or letters and digits.",
+           [&](auto& name) { settings.tokens = parse_tokens(name); }})
       .flag("--lower", "Count in lower case.", settings.lower)
       .option("--ngram", "N", "Count runs of N tokens within a line.", settings.ngram)
-      .option("--stopwords", "FILE", "Leave out the words in FILE, and n-grams that hold one.", stopwords)
-      .option("--json-field", "NAME", "Count the words in this field of each JSON line.", json_field)
-      .flag("--keep-invalid", "With --lower or --tokens, take bytes that are not UTF-8 for letters.", keep_invalid);
+      .option("--stopwords", "FILE", "Leave out the words in FILE, and n-grams that hold one.",
+              stopwords)
+      .option("--json-field", "NAME", "Count the words in this field of each JSON line.",
+              json_field)
+      .flag("--keep-invalid",
+            "With --lower or --tokens, take bytes that are not UTF-8 for letters.", keep_invalid);
   counting.declare_options(command);
 
   return command.main(argc, argv, [&](Driver& driver) {

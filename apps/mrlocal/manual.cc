@@ -43,7 +43,8 @@ Options may stand anywhere.
   }
   print(".SH OTHER COMMANDS\n");
   for (const Subcommand& command : subcommands()) {
-    if (!command.is_job) print(to_text(".TP\n.B mrlocal ", command.name, "\n", command.summary, ".\n"));
+    if (!command.is_job)
+      print(to_text(".TP\n.B mrlocal ", command.name, "\n", command.summary, ".\n"));
   }
   print(".SH EXIT STATUS\n0 done, 1 failed, 2 bad usage.\n");
   return 0;

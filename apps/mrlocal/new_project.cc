@@ -31,7 +31,8 @@ endif()
 find_package(mrlocal REQUIRED)
 add_executable(job job.cc)
 target_link_libraries(job PRIVATE mrlocal::cli)
-set_target_properties(job PROPERTIES OUTPUT_NAME )", name, ")\n");
+set_target_properties(job PROPERTIES OUTPUT_NAME )",
+                 name, ")\n");
 }
 
 bool write(const fs::path& path, std::string_view text) {
@@ -42,9 +43,11 @@ bool write(const fs::path& path, std::string_view text) {
 
 int new_project(int argc, char** argv) {
   const std::string argument = argc == 2 ? argv[1] : "";
-  const fs::path directory = argument.ends_with('/') ? fs::path(argument).parent_path() : fs::path(argument);
+  const fs::path directory =
+      argument.ends_with('/') ? fs::path(argument).parent_path() : fs::path(argument);
   const std::string name = directory.filename();
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   if (name.empty() || name.starts_with('-') || name.find_first_not_of(allowed) != name.npos) {
     const bool asked = argument == "--help" || argument == "-h";
     std::fputs(std::string(usage).c_str(), asked ? stdout : stderr);
@@ -53,13 +56,18 @@ int new_project(int argc, char** argv) {
 
   std::error_code error;
   const bool is_new = fs::create_directories(directory, error);
-  if (!is_new || !write(directory / "CMakeLists.txt", cmake_lists(name)) || !write(directory / "job.cc", job_source)) {
-    const std::string cause = error ? error.message() : is_new ? "a write failed" : "it already exists";
+  if (!is_new || !write(directory / "CMakeLists.txt", cmake_lists(name)) ||
+      !write(directory / "job.cc", job_source)) {
+    const std::string cause = error    ? error.message()
+                              : is_new ? "a write failed"
+                                       : "it already exists";
     std::fprintf(stderr, "mrlocal: cannot create %s: %s\n", quote(argument).c_str(), cause.c_str());
     return 1;
   }
-  std::printf("Created %s. Edit job.cc there, then:\n\n  cmake -S . -B build && cmake --build build\n  build/%s INPUT OUTPUT\n",
-              quote(argument).c_str(), name.c_str());
+  std::printf(
+      "Created %s. Edit job.cc there, then:\n\n  cmake -S . -B build && cmake --build build\n  "
+      "build/%s INPUT OUTPUT\n",
+      quote(argument).c_str(), name.c_str());
   return 0;
 }
 

@@ -67,8 +67,16 @@ Input Driver::input(const std::vector<std::string>& arguments) const {
 }
 
 Output Driver::output(const std::string& argument) const {
-  if (argument == "-") return Output::StandardOutput{};
-  return HadoopPaths().local(argument);
+  if (argument == "-" || is_cluster_task()) return Output::StandardOutput{};
+  return session_.settings_.cluster.output = HadoopPaths().local(argument);
+}
+
+bool Driver::is_cluster_task() const { return session_.task_ != nullptr; }
+
+std::string Driver::job_file(const std::string& path) const {
+  if (is_cluster_task()) return session_.task_->shipped(path);
+  session_.settings_.cluster.files.push_back(path);
+  return path;
 }
 
 Stats Driver::execute(detail::Plan plan) { return session_.execute(std::move(plan)); }
@@ -76,7 +84,8 @@ Stats Driver::execute(detail::Plan plan) { return session_.execute(std::move(pla
 void Driver::warn(std::string_view message) const { session_.say(to_text("warning: ", message)); }
 
 void Driver::print(std::string_view line) const {
-  detail::sys::File::duplicate(STDOUT_FILENO, "standard output", Error::Kind::output).write(to_text(line, "\n"));
+  detail::sys::File::duplicate(STDOUT_FILENO, "standard output", Error::Kind::output)
+      .write(to_text(line, "\n"));
 }
 
 bool Driver::wants_top_keys() const { return session_.settings_.report.ends_with(".html"); }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mrlocal/command.h"
+#include "spark/submit.h"
 
 namespace mrlocal::detail {
 
@@ -14,8 +15,7 @@ struct Settings {
   bool quiet = false;
   bool verbose = false;
   std::string report;
-  std::string spark_url;
-  std::vector<std::string> spark_settings;
+  spark::Cluster cluster;
 };
 
 // The options' callbacks write to `settings`.

@@ -47,7 +47,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char c : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c != b[j - 1])}));
+      diagonal =
+          std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c != b[j - 1])}));
     }
   }
   return row.back();
@@ -110,8 +111,10 @@ class KeyReader {
     constexpr std::string_view switch_key = "mapreduce.output.fileoutputformat.compress";
     constexpr std::string_view package = "org.apache.hadoop.io.compress.";
     constexpr std::pair<std::string_view, Compression> codecs[] = {
-        {"DefaultCodec", Compression::deflate}, {"DeflateCodec", Compression::deflate},
-        {"GzipCodec", Compression::gzip},       {"BZip2Codec", Compression::bzip2},
+        {"DefaultCodec", Compression::deflate},
+        {"DeflateCodec", Compression::deflate},
+        {"GzipCodec", Compression::gzip},
+        {"BZip2Codec", Compression::bzip2},
         {"ZStandardCodec", Compression::zstd}};
     bool compress = false;
     std::string codec = to_text(package, "DefaultCodec");
@@ -125,15 +128,17 @@ class KeyReader {
       options_.compression = compression;
       return;
     }
-    throw Error(Error::Kind::usage, "mrlocal cannot write " + quote(codec) +
-                                        "; use GzipCodec, BZip2Codec, ZStandardCodec or DefaultCodec");
+    throw Error(Error::Kind::usage,
+                "mrlocal cannot write " + quote(codec) +
+                    "; use GzipCodec, BZip2Codec, ZStandardCodec or DefaultCodec");
   }
 
   void check(const std::string& key) const {
     if (std::ranges::count(known_, key) > 0) return;
     if (std::ranges::count(refused_keys, key) > 0) {
-      throw Error(Error::Kind::usage, to_text("this job cannot honour ", key, "=", *options_.config.get(key),
-                                              ": mrlocal runs no Java classes"));
+      throw Error(Error::Kind::usage,
+                  to_text("this job cannot honour ", key, "=", *options_.config.get(key),
+                          ": mrlocal runs no Java classes"));
     }
     if (std::ranges::count(streaming_keys, key) > 0) return warn(key + " does nothing in this job");
     const auto resembles = [&](std::string_view known) {
@@ -145,7 +150,8 @@ class KeyReader {
       const auto old = Configuration::old_name(known);
       return resembles(known) || (old && resembles(*old));
     };
-    if (!std::ranges::any_of(known_, resembles_either)) std::ranges::any_of(streaming_keys, resembles_either);
+    if (!std::ranges::any_of(known_, resembles_either))
+      std::ranges::any_of(streaming_keys, resembles_either);
   }
 
   Options& options_;

@@ -60,12 +60,12 @@ std::vector<std::string> split_path_list(const std::string& list) {
 }
 
 HadoopPaths::HadoopPaths()
-    : root_(environment(root_variable)),
-      is_default_(!root_.empty() && !environment(default_variable).empty()) {}
+    : root_(environment(root_variable)), under_command_(!environment(command_variable).empty()) {}
 
 bool HadoopPaths::in_hdfs(std::string_view path) const {
   const Uri uri(path);
-  return uri.scheme == "hdfs" || (uri.scheme.empty() && is_default_ && path != "-");
+  return uri.scheme == "hdfs" ||
+         (uri.scheme.empty() && under_command_ && !root_.empty() && path != "-");
 }
 
 std::string HadoopPaths::local(std::string_view path) const {
@@ -94,7 +94,8 @@ std::string HadoopPaths::readable(std::string_view pattern) const {
     check_inside(match, pattern);
     std::error_code ignored;
     constexpr auto follow = fs::directory_options::follow_directory_symlink;
-    for (fs::recursive_directory_iterator entry(match, follow, ignored), end; entry != end; entry.increment(ignored)) {
+    for (fs::recursive_directory_iterator entry(match, follow, ignored), end; entry != end;
+         entry.increment(ignored)) {
       if (entry->is_symlink(ignored)) check_inside(entry->path(), pattern);
     }
   }
@@ -105,21 +106,29 @@ std::string_view HadoopPaths::within_hdfs(std::string_view local_path) const {
   return local_path.size() > root_.size() ? local_path.substr(root_.size()) : "/";
 }
 
+std::string HadoopPaths::uri(const std::string& local_path) const {
+  const std::string path = fs::absolute(local_path).lexically_normal();
+  if (root_.empty() || !path.starts_with(root_ + "/")) return "file:" + path;
+  return to_text("hdfs://localhost", within_hdfs(path));
+}
+
 void HadoopPaths::check_inside(const std::string& local_path, std::string_view shown) const {
   std::error_code error;
   const fs::path root = fs::canonical(root_, error);
-  if (error) {
+  if (error || !fs::exists(root / root_marker, error)) {
     throw Error(Error::Kind::usage, "the directory that stands in for HDFS, " + quote(root_) +
                                         ", is gone; run 'mrlocal hadoop-env DIR' again");
   }
   const fs::path real = fs::weakly_canonical(local_path, error);
   bool escapes = std::ranges::mismatch(root, real).in1 != root.end();
   // What is left of a link here leads to nothing yet, and so could lead anywhere.
-  for (fs::path part = real; !escapes && part != root && part.has_relative_path(); part = part.parent_path()) {
+  for (fs::path part = real; !escapes && part != root && part.has_relative_path();
+       part = part.parent_path()) {
     escapes = fs::is_symlink(part, error);
   }
   if (escapes) {
-    throw Error(Error::Kind::input, quote(shown) + " leads out of the directory that stands in for HDFS",
+    throw Error(Error::Kind::input,
+                quote(shown) + " leads out of the directory that stands in for HDFS",
                 std::string(shown));
   }
 }

@@ -55,10 +55,11 @@ std::string Help::text() const {
   append_wrapped(text, summary, 0);
   if (usage.find("INPUT") != std::string_view::npos) {
     text += '\n';
-    append_wrapped(text,
-                   "INPUT is a file, a directory, a quoted glob, or - for standard input. OUTPUT is "
-                   "a directory that does not exist yet, or - for standard output.",
-                   0);
+    append_wrapped(
+        text,
+        "INPUT is a file, a directory, a quoted glob, or - for standard input. OUTPUT is "
+        "a directory that does not exist yet, or - for standard output.",
+        0);
   }
   if (!examples.empty()) text += "\nExamples:\n";
   for (const std::string& example : examples) text += to_text("  ", name, " ", example, "\n");

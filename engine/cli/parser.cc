@@ -20,9 +20,8 @@ std::string without_dashes(std::string_view name) {
 
 std::vector<std::string> names_of(const Command::Option& option) {
   std::vector<std::string> names;
-  for_each_word(option.names, [&](std::string_view name) {
-    names.emplace_back(name.substr(0, name.find(',')));
-  });
+  for_each_word(option.names,
+                [&](std::string_view name) { names.emplace_back(name.substr(0, name.find(','))); });
   return names;
 }
 
@@ -41,7 +40,8 @@ ParsedLine parse_line(std::span<const std::string> words, OptionTable table,
   for (const Command::Option& option : table) {
     for (const std::string& name : names_of(option)) by_name.emplace(without_dashes(name), &option);
   }
-  for (const auto& [name, of] : aliases) by_name[without_dashes(name)] = by_name.at(without_dashes(of));
+  for (const auto& [name, of] : aliases)
+    by_name[without_dashes(name)] = by_name.at(without_dashes(of));
 
   std::string letters = "-:";  // Return arguments in order, and print nothing.
   std::vector<option> long_options;
@@ -50,7 +50,8 @@ ParsedLine parse_line(std::span<const std::string> words, OptionTable table,
     if (name.size() == 1) {
       letters += name + (takes_value ? ":" : "");
     } else {
-      long_options.push_back({name.c_str(), takes_value ? required_argument : no_argument, nullptr, 0});
+      long_options.push_back(
+          {name.c_str(), takes_value ? required_argument : no_argument, nullptr, 0});
     }
   }
   long_options.push_back({});
@@ -62,7 +63,8 @@ ParsedLine parse_line(std::span<const std::string> words, OptionTable table,
   bool takes_more = false;
   optind = 0;
   for (int index = 0, at = 1, found = 0;
-       (found = ::getopt_long_only(argc, argv.data(), letters.c_str(), long_options.data(), &index)) != -1;
+       (found = ::getopt_long_only(argc, argv.data(), letters.c_str(), long_options.data(),
+                                   &index)) != -1;
        at = optind) {
     if (found == 1) {
       if (takes_more) {
@@ -79,9 +81,11 @@ ParsedLine parse_line(std::span<const std::string> words, OptionTable table,
     const std::string name = found == 0 ? long_options[static_cast<std::size_t>(index)].name
                                         : std::string(1, static_cast<char>(found));
     // getopt accepts abbreviations, by which -o would mean --overwrite.
-    if (found == '?' || (found == 0 && without_dashes(typed) != name)) fail("unknown option " + quote(typed));
+    if (found == '?' || (found == 0 && without_dashes(typed) != name))
+      fail("unknown option " + quote(typed));
     const Command::Option* const entry = by_name.at(name);
-    line.options.push_back({entry, found == 0 ? typed : "-" + name, optarg != nullptr ? optarg : ""});
+    line.options.push_back(
+        {entry, found == 0 ? typed : "-" + name, optarg != nullptr ? optarg : ""});
     takes_more = entry->value_name.ends_with("...");
   }
   line.arguments.insert(line.arguments.end(), words.begin() + optind, words.end());
@@ -94,8 +98,10 @@ std::size_t parse_size(std::string_view text) {
   for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
   const auto number = parse_number<double>(text.substr(0, digits));
-  const bool unit_is_known = power < 5 && (unit.size() <= 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
-  const double bytes = number && unit_is_known ? std::ldexp(*number, 10 * static_cast<int>(power)) : 0;
+  const bool unit_is_known =
+      power < 5 && (unit.size() <= 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
+  const double bytes =
+      number && unit_is_known ? std::ldexp(*number, 10 * static_cast<int>(power)) : 0;
   if (bytes < 1 || bytes > 0x1p60) fail(quote(text) + " is not a size such as 512M or 4G");
   return static_cast<std::size_t>(bytes);
 }

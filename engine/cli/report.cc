@@ -27,14 +27,17 @@ void check_report_path(const std::string& path) {
   if (!path.ends_with(".json") && !path.ends_with(".html")) {
     throw Error(Error::Kind::usage, "--report: " + quote(path) + " must end in .json or .html");
   }
-  if (::access(directory_of(path).c_str(), W_OK) != 0) sys::fail(output_error, "write report", path);
+  if (::access(directory_of(path).c_str(), W_OK) != 0)
+    sys::fail(output_error, "write report", path);
   if (::access(path.c_str(), F_OK) != 0) return;
   std::array<char, 64> buffer{};
   const auto file = sys::File::open(path, O_RDONLY | O_NONBLOCK, output_error);
   const std::string_view start(buffer.data(), file.read_at(0, buffer));
-  if (!start.empty() && !start.starts_with(json_report_start) && !start.starts_with(html_report_start)) {
+  if (!start.empty() && !start.starts_with(json_report_start) &&
+      !start.starts_with(html_report_start)) {
     throw Error(Error::Kind::output_exists,
-                "will not replace " + quote(path) + ", which is not a report; choose another name", path);
+                "will not replace " + quote(path) + ", which is not a report; choose another name",
+                path);
   }
 }
 

@@ -37,12 +37,15 @@ std::string escape(std::string_view text) {
     const bool is_markup = std::string_view("<>&\"'").find(c) != std::string_view::npos;
     const bool is_control = static_cast<unsigned char>(c) < ' ' && c != '\t';
     constexpr int control_pictures = 0x2400;
-    escaped += is_markup || is_control ? to_text("&#", c + (is_control ? control_pictures : 0), ";") : std::string(1, c);
+    escaped += is_markup || is_control ? to_text("&#", c + (is_control ? control_pictures : 0), ";")
+                                       : std::string(1, c);
   }
   return escaped;
 }
 
-std::string seconds_text(double seconds) { return to_text(std::round(seconds * 1000) / 1000, " s"); }
+std::string seconds_text(double seconds) {
+  return to_text(std::round(seconds * 1000) / 1000, " s");
+}
 
 std::string number_text(auto number) {
   std::string text = to_text(number);
@@ -53,7 +56,8 @@ std::string number_text(auto number) {
 
 std::string block(std::string_view style, double left, double width) {
   const auto percent = [](double share) { return to_text(std::round(share * 1e4) / 100, "%"); };
-  return to_text("<div class=", style, " style=\"left:", percent(left), ";width:", percent(width), "\"></div>");
+  return to_text("<div class=", style, " style=\"left:", percent(left), ";width:", percent(width),
+                 "\"></div>");
 }
 
 std::string row(std::string_view label, std::string_view number, std::string_view blocks) {
@@ -64,7 +68,8 @@ std::string row(std::string_view label, std::string_view number, std::string_vie
 // Each item is a label and an amount.
 std::string bar_chart(const auto& items, auto amount_text) {
   double largest = 1;
-  for (const auto& [label, amount] : items) largest = std::max(largest, static_cast<double>(amount));
+  for (const auto& [label, amount] : items)
+    largest = std::max(largest, static_cast<double>(amount));
   std::string html = "<table>\n";
   for (const auto& [label, amount] : items) {
     html += row(label, amount_text(amount), block("bar", 0, static_cast<double>(amount) / largest));
@@ -83,10 +88,12 @@ std::string timeline(const Stats& stats) {
     return row(label, seconds_text(busy), blocks);
   };
   std::string html = "<h3>Timeline</h3><table>\n" + track("phases", stats.phases);
-  for (std::size_t i = 0; i < stats.workers.size(); ++i) html += track(to_text("worker ", i), stats.workers[i]);
+  for (std::size_t i = 0; i < stats.workers.size(); ++i)
+    html += track(to_text("worker ", i), stats.workers[i]);
   html += "</table><div class=legend>";
   for (const auto& [phase, begin, end] : stats.phases) {
-    html += to_text("<div><span class=", name_of(phase), "></span>", name_of(phase), " ", seconds_text(end - begin), "</div>");
+    html += to_text("<div><span class=", name_of(phase), "></span>", name_of(phase), " ",
+                    seconds_text(end - begin), "</div>");
   }
   if (stats.spilled_records > 0) html += "<div><span class=spill></span>spill</div>";
   return html + "</div>\n";
@@ -101,7 +108,8 @@ std::string counters(const Stats& stats) {
   }
   html += row("peak of the memory budget", size_text(stats.peak_memory), "");
   for (const auto& [group, members] : stats.counters.groups()) {
-    for (const auto& [name, value] : members) html += row(to_text(group, ": ", name), number_text(value), "");
+    for (const auto& [name, value] : members)
+      html += row(to_text(group, ": ", name), number_text(value), "");
   }
   return html + "</table>\n";
 }
@@ -111,8 +119,9 @@ std::string counters(const Stats& stats) {
 std::string to_html(const Report& report) {
   std::string arguments;
   for (const std::string& argument : report.arguments) arguments += argument + " ";
-  std::string html = to_text(html_report_start, head, "<title>", escape(report.command), "</title>\n<h1>",
-                             escape(report.command), "</h1><code>", escape(arguments), "</code>\n<div class=facts>");
+  std::string html = to_text(html_report_start, head, "<title>", escape(report.command),
+                             "</title>\n<h1>", escape(report.command), "</h1><code>",
+                             escape(arguments), "</code>\n<div class=facts>");
   const auto fact = [&](std::string_view label, std::string_view value) {
     html += to_text("<div><b>", value, "</b>", label, "</div>");
   };
@@ -131,8 +140,8 @@ std::string to_html(const Report& report) {
   }
   for (std::size_t i = 0; i < report.jobs.size(); ++i) {
     const Stats& job = report.jobs[i];
-    html += to_text("<h2>Job ", i + 1, " of ", report.jobs.size(), "</h2>", timeline(job), "<h3>Parts</h3>",
-                    bar_chart(job.parts, size_text), counters(job));
+    html += to_text("<h2>Job ", i + 1, " of ", report.jobs.size(), "</h2>", timeline(job),
+                    "<h3>Parts</h3>", bar_chart(job.parts, size_text), counters(job));
   }
   return to_text(html, "<p><code>mrlocal ", version(), "</code></html>\n");
 }

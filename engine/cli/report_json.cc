@@ -18,16 +18,17 @@ Json json_of(const Stats& stats) {
     job["phase_seconds"][std::string(name_of(span.phase))] = span.end - span.begin;
   }
   job["parts"] = Json::array();
-  for (const auto& [name, bytes] : stats.parts) job["parts"].push_back({{"name", name}, {"bytes", bytes}});
+  for (const auto& [name, bytes] : stats.parts)
+    job["parts"].push_back({{"name", name}, {"bytes", bytes}});
   return job;
 }
 
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Json json = {{"generator", "mrlocal"},       {"version", version()},
-               {"command", report.command},    {"arguments", report.arguments},
-               {"seconds", report.seconds},    {"peak_memory_bytes", report.peak_resident_bytes},
+  Json json = {{"generator", "mrlocal"},    {"version", version()},
+               {"command", report.command}, {"arguments", report.arguments},
+               {"seconds", report.seconds}, {"peak_memory_bytes", report.peak_resident_bytes},
                {"jobs", Json::array()}};
   for (const Stats& stats : report.jobs) json["jobs"].push_back(json_of(stats));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

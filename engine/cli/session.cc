@@ -4,23 +4,36 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <exception>
 #include <new>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "cli/help.h"
-#include "cli/signals.h"
 #include "cli/summary.h"
 #include "mrlocal/hadoop.h"
+#include "spark/cluster_job.h"
 
 namespace mrlocal::detail {
 namespace {
 
 using namespace std::chrono_literals;
+
+// Leaves the driver's callback, when there is nothing more to do or say.
+struct Finished {};
+
+// As Hadoop's log has it, for the tools that parse that.
+std::string log_prefix() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> time{};
+  std::strftime(time.data(), time.size(), "%Y-%m-%d %H:%M:%S,000", std::localtime(&now));
+  return to_text(time.data(), " INFO mapreduce.Job: ");
+}
 
 std::size_t peak_resident_bytes() {
   rusage usage{};
@@ -49,11 +62,14 @@ int Session::run(const std::function<void(Driver&)>& drive) {
   try {
     ParsedLine line = parse_line(words_, table_, command_.aliases_);
     if (answer_query(line)) return 0;
+    task_ = spark::ClusterTask::of_this_process();
     take_options(std::move(line));
     Driver driver(*this);
     drive(driver);
     finish(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     return 0;
+  } catch (const Finished&) {
+    return DeferredSignals::arrived() ? 1 : 0;
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::output_closed) return 0;  // As under head, which has enough.
     say(error.what());
@@ -73,44 +89,65 @@ int Session::run(const std::function<void(Driver&)>& drive) {
 
 // Handles the options that ask about the command, and do not run it.
 bool Session::answer_query(const ParsedLine& line) const {
-  const auto query = std::ranges::find_if(line.options, [](auto& given) { return !given.option->take; });
+  const auto query =
+      std::ranges::find_if(line.options, [](auto& given) { return !given.option->take; });
   if (query == line.options.end()) return false;
   const std::size_t own = command_.options_.size();
-  const Help help{command_.name_,     command_.summary_,          command_.usage_,
-                  command_.examples_, OptionTable(table_).first(own), OptionTable(table_).subspan(own)};
-  const std::string answer = query->option->names == "--version" ? to_text("mrlocal ", version(), "\n")
-                             : query->value == "manual"          ? help.manual_section()
-                             : query->value == "common"          ? help.manual_of_common_options()
-                             : query->value == "names"           ? help.option_names()
-                                                                 : help.text();
+  const Help help{command_.name_,
+                  command_.summary_,
+                  command_.usage_,
+                  command_.examples_,
+                  OptionTable(table_).first(own),
+                  OptionTable(table_).subspan(own)};
+  const std::string answer = query->option->names == "--version"
+                                 ? to_text("mrlocal ", version(), "\n")
+                             : query->value == "manual" ? help.manual_section()
+                             : query->value == "common" ? help.manual_of_common_options()
+                             : query->value == "names"  ? help.option_names()
+                                                        : help.text();
   std::fputs(answer.c_str(), stdout);
   return true;
 }
 
 void Session::take_options(ParsedLine line) {
   arguments_ = std::move(line.arguments);
-  if (arguments_.size() < command_.least_arguments_) throw Error(Error::Kind::usage, "too few arguments");
+  if (arguments_.size() < command_.least_arguments_)
+    throw Error(Error::Kind::usage, "too few arguments");
   if (arguments_.size() > command_.most_arguments_) {
-    throw Error(Error::Kind::usage, "unexpected argument " + quote(arguments_[command_.most_arguments_]));
+    throw Error(Error::Kind::usage,
+                "unexpected argument " + quote(arguments_[command_.most_arguments_]));
   }
   for (const ParsedLine::Given& given : line.options) {
-    if (is_configuration(*given.option)) given.take();
+    if (is_configuration(*given.option) && !task_) given.take();
   }
+  if (task_) task_->configure(settings_.options);
   apply_configuration(settings_.options, command_.own_keys_);
   for (const ParsedLine::Given& given : line.options) {
     if (!is_configuration(*given.option)) given.take();
   }
-  if (!settings_.report.empty()) check_report_path(settings_.report);
+  if (!settings_.report.empty() && !task_) check_report_path(settings_.report);
 }
 
 Stats Session::execute(Plan plan) {
+  if (task_) {
+    task_->narrow(plan);
+    watch(std::move(plan));
+    throw Finished{};
+  }
+  if (!settings_.cluster.url.empty() && report_.jobs.empty())
+    spark::move_to_cluster(plan, settings_.cluster);
+
   last_output_.clear();
   if (const auto* const output = std::get_if<Output>(&plan.output)) {
     const auto* const directory = std::get_if<std::string>(&output->target());
     last_output_ = directory != nullptr ? quote(*directory) : "standard output";
   }
   const Stats& stats = report_.jobs.emplace_back(watch(std::move(plan)));
-  if (settings_.verbose) terminal_.say(counters_text(stats));
+  if (HadoopPaths().under_hadoop_command() && !settings_.quiet) {
+    terminal_.say(log_prefix() + counters_text(stats));
+  } else if (settings_.verbose) {
+    terminal_.say(counters_text(stats));
+  }
   return stats;
 }
 
@@ -119,16 +156,18 @@ Stats Session::watch(Plan plan) {
   const bool to_stream = last_output_ == "standard output";
   const bool has_screen = to_stream && ::isatty(STDOUT_FILENO) == 1;
   const bool counts_bytes = !std::holds_alternative<Elements>(plan.input);
-  DeferredSignals signals;
+  signals_.defer();
+  const absl::Cleanup resume = [&] { signals_.resume(); };
   Handle job(std::move(plan));
   const absl::Cleanup hide_bar = [&] { terminal_.hide_bar(); };
   while (!job.wait_for(50ms)) {
-    if (signals.arrived()) {
+    if (DeferredSignals::arrived()) {
       terminal_.hide_bar();
       job.cancel();
       // It may be stuck in a full pipe, or in its own code. A later run removes what it leaves.
-      job.wait_for(to_stream ? 500ms : 5s);
-      signals.deliver();
+      if (job.wait_for(to_stream ? 500ms : 5s)) break;
+      signals_.resume();
+      DeferredSignals::deliver();
     }
     const Progress progress = job.progress();
     if (has_screen && progress.phase != Phase::map) {
@@ -137,6 +176,7 @@ Stats Session::watch(Plan plan) {
       terminal_.show(progress, counts_bytes);
     }
   }
+  if (DeferredSignals::arrived()) throw Finished{};  // The driver gets to clean up too.
   return job.wait();
 }
 
@@ -148,7 +188,8 @@ void Session::finish(double seconds) {
     report_.peak_resident_bytes = peak_resident_bytes();
     write_report(report_, settings_.report);
   }
-  if (!settings_.quiet && !report_.jobs.empty()) say(summary_line(report_.jobs, last_output_, seconds));
+  if (!settings_.quiet && !report_.jobs.empty())
+    say(summary_line(report_.jobs, last_output_, seconds));
 }
 
 }  // namespace mrlocal::detail

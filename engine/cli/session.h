@@ -10,8 +10,10 @@
 #include "cli/common_options.h"
 #include "cli/parser.h"
 #include "cli/report.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "mrlocal/command.h"
+#include "spark/task.h"
 
 namespace mrlocal::detail {
 
@@ -40,6 +42,8 @@ class Session {
   Terminal terminal_;
   Report report_;
   std::string last_output_;
+  std::unique_ptr<spark::ClusterTask> task_;
+  DeferredSignals signals_;
 };
 
 }  // namespace mrlocal::detail

@@ -8,7 +8,7 @@ namespace {
 std::atomic<int> noted_signal = 0;
 }
 
-DeferredSignals::DeferredSignals() {
+void DeferredSignals::defer() {
   struct sigaction note{};
   note.sa_handler = [](int signal) { noted_signal = signal; };
   note.sa_flags = SA_RESTART;
@@ -19,10 +19,13 @@ DeferredSignals::DeferredSignals() {
   }
 }
 
-bool DeferredSignals::arrived() const { return noted_signal != 0; }
+bool DeferredSignals::arrived() { return noted_signal != 0; }
+
+void DeferredSignals::resume() const {
+  for (std::size_t i = 0; i < signals.size(); ++i) ::sigaction(signals[i], &previous_[i], nullptr);
+}
 
 void DeferredSignals::deliver() {
-  for (std::size_t i = 0; i < signals.size(); ++i) ::sigaction(signals[i], &previous_[i], nullptr);
   if (const int signal = noted_signal.exchange(0)) std::raise(signal);
 }
 

@@ -5,16 +5,18 @@
 
 namespace mrlocal::detail {
 
-// While this lives, SIGINT, SIGTERM and SIGHUP are only noted, so that a job can clean up first. Its
-// destructor then lets the signal take its course.
+// Between `defer` and `resume`, SIGINT, SIGTERM and SIGHUP are only noted, so that a job can clean
+// up. One that was noted takes its course in `deliver`, or at the latest in the destructor.
 class DeferredSignals {
  public:
-  DeferredSignals();
+  DeferredSignals() = default;
   DeferredSignals(const DeferredSignals&) = delete;
   ~DeferredSignals() { deliver(); }
 
-  bool arrived() const;
-  void deliver();
+  void defer();
+  void resume() const;
+  static bool arrived();
+  static void deliver();
 
  private:
   static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};

@@ -26,7 +26,8 @@ std::string summary_line(std::span<const Stats> jobs, std::string_view output, d
   const Stats& last = jobs.back();
   std::string line = "read " + count_of(reader.map_input_records, "record");
   if (reader.input_files > 0) {
-    line += to_text(" (", size_text(reader.input_bytes), ") from ", count_of(reader.input_files, "file"));
+    line += to_text(" (", size_text(reader.input_bytes), ") from ",
+                    count_of(reader.input_files, "file"));
   }
   if (reader.hidden_files > 0) {
     line += to_text(", skipped ", count_of(reader.hidden_files, "hidden name"), " (see --hidden)");
@@ -35,8 +36,10 @@ std::string summary_line(std::span<const Stats> jobs, std::string_view output, d
   for (const Stats& job : jobs) spilled += job.spilled_bytes;
   if (spilled > 0) line += ", spilled " + size_text(spilled);
   if (!output.empty()) {
-    line += to_text(", wrote ", count_of(last.map_only ? last.map_output_records : last.reduce_output_records, "record"),
-                    " (", size_text(bytes_written(last)), ") to ", output);
+    line += to_text(
+        ", wrote ",
+        count_of(last.map_only ? last.map_output_records : last.reduce_output_records, "record"),
+        " (", size_text(bytes_written(last)), ") to ", output);
   }
   return to_text(line, " in ", std::ceil(seconds * 1000) / 1000, " s");
 }

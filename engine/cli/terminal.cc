@@ -22,7 +22,8 @@ std::string bar_text(Progress progress, double seconds, bool counts_bytes) {
   text.resize(name_width, ' ');
   const auto amount = [&](double size) {
     const auto whole = static_cast<std::size_t>(size);
-    return counts_bytes || progress.phase != Phase::map ? size_text(whole) : to_text(whole, " records");
+    return counts_bytes || progress.phase != Phase::map ? size_text(whole)
+                                                        : to_text(whole, " records");
   };
   const auto done = static_cast<double>(progress.done);
   if (progress.total > 0) {
@@ -55,7 +56,9 @@ void Terminal::show(Progress progress, bool counts_bytes) {
   const Clock::time_point now = Clock::now();
   if (std::exchange(phase_, progress.phase) != progress.phase) phase_start_ = now;
   winsize window{};
-  if (now - start_ < std::chrono::milliseconds(500) || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) return;
+  if (now - start_ < std::chrono::milliseconds(500) ||
+      ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+    return;
   const double seconds = std::chrono::duration<double>(now - phase_start_).count();
   const std::size_t columns = window.ws_col > 0 ? window.ws_col : 80;
   write(bar_text(progress, seconds, counts_bytes).substr(0, columns - 1), true);

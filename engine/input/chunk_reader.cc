@@ -7,7 +7,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "mrlocal/emitter.h"
-#include "runtime/units.h"
 #include "text/scan.h"
 
 namespace mrlocal::detail {
@@ -33,13 +32,12 @@ ChunkReader::ChunkReader(const Program& program, Control& control)
       whole_blocks_(program.shape().maps_blocks && format_.plain_lines()) {}
 
 void ChunkReader::map(Chunk chunk, Mapper& mapper, Task& task) {
-  // Checking a block brings it into the cache, and it is small enough to stay there for the mapper.
-  constexpr std::size_t block_size = 64 * kib;
   const ScanScope scope(chunk.text);
   task.text = task.record = chunk.text.data();
   task.text_offset = chunk.offset;
-  task.file_start = chunk.file_start;
-  const absl::Cleanup forget_text = [&] { task.file_start = nullptr; };
+  task.counted_to = chunk.counted_to;
+  task.lines_counted = chunk.lines_counted;
+  const absl::Cleanup forget_text = [&] { task.counted_to = nullptr; };
   task.totals.input_bytes += chunk.text.size();
 
   std::string_view rest = chunk.text;
@@ -85,8 +83,9 @@ void ChunkReader::map_records(std::string_view text, Mapper& mapper, Task& task)
   });
   if (!format_.is_text() && text.size() % options_.record_length != 0) {
     task.record = text.data() + text.size() - text.size() % options_.record_length;
-    task.file_start = nullptr;
-    Context(task).fail(to_text("the file ends inside a record of ", options_.record_length, " bytes"));
+    task.counted_to = nullptr;
+    Context(task).fail(
+        to_text("the file ends inside a record of ", options_.record_length, " bytes"));
   }
   hand_on();
 }

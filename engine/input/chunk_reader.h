@@ -19,7 +19,8 @@ struct Chunk {
   std::uint64_t offset = 0;
   bool starts_file = false;
   bool ends_file = false;
-  const char* file_start = nullptr;  // Set if the file's text is in memory from there to here.
+  const char* counted_to = nullptr;  // As in Task.
+  std::uint64_t lines_counted = 0;
 };
 
 // Thread-safe.

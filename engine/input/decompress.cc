@@ -76,7 +76,9 @@ class Bunzip {
     const int result = started_ ? BZ2_bzDecompress(&state_) : BZ_MEM_ERROR;
     step.leave(state_.avail_in, state_.avail_out);
     if (result == BZ_MEM_ERROR) return Outcome::out_of_memory;
-    return result == BZ_OK ? Outcome::more : result == BZ_STREAM_END ? Outcome::member_ended : Outcome::damaged;
+    return result == BZ_OK           ? Outcome::more
+           : result == BZ_STREAM_END ? Outcome::member_ended
+                                     : Outcome::damaged;
   }
 
  private:
@@ -99,7 +101,9 @@ class Unxz {
         started_ ? lzma_code(&state_, step.in_is_last ? LZMA_FINISH : LZMA_RUN) : LZMA_MEM_ERROR;
     step.leave(state_.avail_in, state_.avail_out);
     if (result == LZMA_MEM_ERROR) return Outcome::out_of_memory;
-    return result == LZMA_OK ? Outcome::more : result == LZMA_STREAM_END ? Outcome::member_ended : Outcome::damaged;
+    return result == LZMA_OK           ? Outcome::more
+           : result == LZMA_STREAM_END ? Outcome::member_ended
+                                       : Outcome::damaged;
   }
 
  private:
@@ -121,7 +125,9 @@ class Unzstd {
     const std::size_t result = ZSTD_decompressStream(state_, &out, &in);
     step.leave(in.size - in.pos, out.size - out.pos);
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) return Outcome::out_of_memory;
-    return ZSTD_isError(result) != 0 ? Outcome::damaged : result == 0 ? Outcome::member_ended : Outcome::more;
+    return ZSTD_isError(result) != 0 ? Outcome::damaged
+           : result == 0             ? Outcome::member_ended
+                                     : Outcome::more;
   }
 
  private:

@@ -26,7 +26,8 @@ class Lister {
  public:
   explicit Lister(const Options& options) : options_(options) {
     struct stat status{};
-    if (::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)) standard_output_.emplace(status);
+    if (::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode))
+      standard_output_.emplace(status);
   }
 
   Listing list(const Input& input) {
@@ -96,7 +97,8 @@ class Lister {
 
   void add_file(const std::string& path, const struct stat& status) {
     constexpr off_t page = 4096;  // What files under /sys claim to hold; those under /proc claim 0.
-    const bool has_size = S_ISREG(status.st_mode) && status.st_size > (status.st_blocks > 0 ? 0 : page);
+    const bool has_size =
+        S_ISREG(status.st_mode) && status.st_size > (status.st_blocks > 0 ? 0 : page);
     listing_.files.push_back({.name = path,
                               .kind = has_size ? InputFile::Kind::regular : InputFile::Kind::stream,
                               .is_on_disk = S_ISREG(status.st_mode),
@@ -107,7 +109,8 @@ class Lister {
   }
 
   void add_directory(const std::string& path, sys::FileId id) {
-    if (std::ranges::count(ancestors_, id) > 0) return skip(path, "it links to a directory above it");
+    if (std::ranges::count(ancestors_, id) > 0)
+      return skip(path, "it links to a directory above it");
     ancestors_.push_back(id);
     for (const std::string& name : sys::list_directory(path, input_error)) {
       if (skips_name(name)) continue;
@@ -188,7 +191,8 @@ Listing list_input(const Input& input, const Options& options) {
 
 void fail_truncated(const std::string& name) {
   throw Error(input_error,
-              quote(name) + " was truncated, or became unreadable, while the job ran; run it again", name);
+              quote(name) + " was truncated, or became unreadable, while the job ran; run it again",
+              name);
 }
 
 sys::File InputFile::open(struct stat& status) const {
@@ -215,9 +219,12 @@ std::vector<std::string> expand_glob(const std::string& pattern) {
     ::uselocale(previous);
     if (utf8 != nullptr) ::freelocale(utf8);
   };
-  const auto is_fatal = [](const char*, int error) -> int { return error != ENOENT && error != ENOTDIR; };
+  const auto is_fatal = [](const char*, int error) -> int {
+    return error != ENOENT && error != ENOTDIR;
+  };
   const auto match = [&] {
-    const int result = ::glob(pattern.c_str(), GLOB_BRACE | GLOB_PERIOD | GLOB_NOSORT, is_fatal, &found);
+    const int result =
+        ::glob(pattern.c_str(), GLOB_BRACE | GLOB_PERIOD | GLOB_NOSORT, is_fatal, &found);
     return result == 0 || result == GLOB_NOMATCH ? 0 : -1;
   };
   if (sys::call("glob", match) == -1) sys::fail(input_error, "list", pattern);

@@ -71,7 +71,8 @@ class ResultSource final : public NumberedSource {
       records += frame.record_count;
       bytes_ += frame.size;
     }
-    for (std::uint64_t start = 0; records_per_piece > 0 && start < records; start += records_per_piece) {
+    for (std::uint64_t start = 0; records_per_piece > 0 && start < records;
+         start += records_per_piece) {
       starts_.push_back(start);
     }
     starts_.push_back(records);
@@ -95,12 +96,14 @@ class ResultSource final : public NumberedSource {
     const std::uint64_t last = starts_[piece + 1];
     for (std::uint64_t next = starts_[piece]; next < last;) {
       const auto first_record = std::ranges::upper_bound(first_records_, next) - 1;
-      const Frame& frame = run_->frames[static_cast<std::size_t>(first_record - first_records_.begin())];
+      const Frame& frame =
+          run_->frames[static_cast<std::size_t>(first_record - first_records_.begin())];
       const std::string_view all = frame.read(buffer);
       const std::uint64_t left = *first_record + frame.record_count - next;
       const std::uint64_t count = std::min(left, last - next);
       const char* const start = skip(all.data(), next - *first_record);
-      const std::string_view records(start, count == left ? all.data() + all.size() : skip(start, count));
+      const std::string_view records(start,
+                                     count == left ? all.data() + all.size() : skip(start, count));
       mapper.borrow(records);
       mapper.map_encoded(records);
       mapper.borrow({});

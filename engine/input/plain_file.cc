@@ -80,7 +80,7 @@ void PlainFile::read(std::uint64_t begin, std::uint64_t end, ByteBuffer& buffer,
          .offset = begin,
          .starts_file = begin == start_,
          .ends_file = end == size_,
-         .file_start = in_memory_ ? text_.data() : nullptr});
+         .counted_to = in_memory_ ? text_.data() : nullptr});
   } catch (...) {
     check_size();  // If the mapper choked on zero pages, the cause makes the better message.
     throw;

@@ -46,14 +46,15 @@ std::size_t RecordFormat::next_cut(std::string_view text, std::size_t from,
                                    std::uint64_t offset) const {
   if (from >= text.size()) return text.size();
   if (length_ > 0) return std::min(from + length_ - (offset + from) % length_, text.size());
-  const std::size_t end = !delimiter_.empty()    ? find_certain_delimiter(text, from)
+  const std::size_t end = !delimiter_.empty()   ? find_certain_delimiter(text, from)
                           : csv_delimiter_ != 0 ? find_unquoted_line_end(text, from)
-                                                 : find_line_end(text, from);
+                                                : find_line_end(text, from);
   return end + terminator_size(text.substr(0, end), text);
 }
 
 std::string_view RecordFormat::first_record(std::string_view text) const {
-  return text.substr(0, delimiter_.empty() ? find_unquoted_line_end(text, 0) : text.find(delimiter_));
+  return text.substr(0,
+                     delimiter_.empty() ? find_unquoted_line_end(text, 0) : text.find(delimiter_));
 }
 
 std::size_t RecordFormat::terminator_size(std::string_view record, std::string_view text) const {

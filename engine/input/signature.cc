@@ -59,7 +59,8 @@ constexpr Format formats[] = {
 bool has_magic(std::string_view header, const Format& format) {
   const auto matches = [](char magic, char byte) { return magic == '?' || magic == byte; };
   return !format.magic.empty() && header.size() >= format.offset + format.magic.size() &&
-         std::equal(format.magic.begin(), format.magic.end(), header.begin() + format.offset, matches);
+         std::equal(format.magic.begin(), format.magic.end(), header.begin() + format.offset,
+                    matches);
 }
 
 bool has_extension(std::string_view name, const Format& format) {
@@ -75,7 +76,8 @@ const Format* identify(std::string_view header, const std::string& name, bool is
     return found == std::end(formats) ? nullptr : found;
   };
   const Format* format = find([&](const Format& f) { return has_magic(header, f); });
-  const Format* const named = find([&](const Format& f) { return is_outermost && has_extension(name, f); });
+  const Format* const named =
+      find([&](const Format& f) { return is_outermost && has_extension(name, f); });
   if (named != nullptr && (format == nullptr || format->is_encoding)) {
     if (!named->magic.empty()) {
       throw Error(Error::Kind::input,
@@ -86,10 +88,11 @@ const Format* identify(std::string_view header, const std::string& name, bool is
     format = named;
   }
   if (format != nullptr && format->decompress == nullptr && !format->is_encoding) {
-    throw Error(Error::Kind::input,
-                to_text(quote(name), is_outermost ? " is " : ", once decompressed, is ", format->name,
-                        ", which mrlocal does not read; unpack it or save it as text first"),
-                name);
+    throw Error(
+        Error::Kind::input,
+        to_text(quote(name), is_outermost ? " is " : ", once decompressed, is ", format->name,
+                ", which mrlocal does not read; unpack it or save it as text first"),
+        name);
   }
   return format;
 }

@@ -29,23 +29,27 @@ std::size_t choose_chunk_size(std::uint64_t total, const Control& control) {
 
 class TextSource final : public Source {
  public:
-  TextSource(std::vector<InputFile> files, const Program& program, Control& control)
+  TextSource(std::vector<InputFile> files, std::optional<std::vector<Piece>> splits,
+             std::size_t first_number, const Program& program, Control& control)
       : control_(control),
         files_(std::move(files)),
         records_(control.options()),
         reader_(program, control),
-        by_split_(sees_splits(program, control.options())),
+        by_split_(splits || sees_splits(program, control.options())),
+        first_number_(first_number),
         buffers_(control.workers()) {
     for (const InputFile& file : files_) total_ += file.size;
     chunk_size_ = choose_chunk_size(total_, control);
     stream_chunk_size_ = control.options().chunk_size > 0 ? chunk_size_ : 256 * kib;
-    pieces_ = by_split_ ? plan_splits(files_, records_, control)
-                        : plan_chunks(files_, chunk_size_, records_, control);
+    pieces_ = splits      ? std::move(*splits)
+              : by_split_ ? plan_splits(files_, records_, control)
+                          : plan_chunks(files_, chunk_size_, records_, control);
   }
 
   std::size_t pieces() const override { return pieces_.size(); }
   std::size_t useful_workers() const override {
-    return std::ranges::count(pieces_, Piece::Kind::stream, &Piece::kind) > 0 ? control_.workers() : pieces();
+    return std::ranges::count(pieces_, Piece::Kind::stream, &Piece::kind) > 0 ? control_.workers()
+                                                                              : pieces();
   }
   std::uint64_t total() const override {
     return std::ranges::all_of(files_, &InputFile::is_on_disk) ? total_ : 0;
@@ -85,7 +89,7 @@ class TextSource final : public Source {
 
   Task& start_task(std::size_t piece, std::size_t worker) {
     Task& task = control_.task(worker);
-    task.number = piece;
+    task.number = first_number_ + piece;
     task.split_start = pieces_[piece].begin;
     task.split_length = pieces_[piece].end - pieces_[piece].begin;
     name_file(pieces_[piece].files.front(), task);
@@ -105,7 +109,8 @@ class TextSource final : public Source {
     lock.unlock();
     const Place place = place_of(stream->piece, stream->chunks++);
     Task& task = start_task(stream->piece, worker);
-    if (!stream->text) stream->text.emplace(pieces_[stream->piece].files.front(), reader_.format(), control_);
+    if (!stream->text)
+      stream->text.emplace(pieces_[stream->piece].files.front(), reader_.format(), control_);
     const Chunk chunk = stream->text->read(stream_chunk_size_, buffers_[worker]);
 
     lock.lock();
@@ -161,7 +166,8 @@ class TextSource final : public Source {
                  std::size_t worker) {
     ByteBuffer& buffer = buffers_[worker];
     const RecordFormat& edges = by_split_ ? records_ : reader_.format();
-    const std::uint64_t begin = after == 0 ? file.first_cut() : file.cut_after(after, edges, buffer, until);
+    const std::uint64_t begin =
+        after == 0 ? file.first_cut() : file.cut_after(after, edges, buffer, until);
     if (begin == PlainFile::no_limit) return;  // One record runs through all of this slice.
     map_between(file, begin, file.cut_after(until, edges, buffer), mapper, worker);
   }
@@ -171,10 +177,12 @@ class TextSource final : public Source {
                    std::size_t worker) {
     ByteBuffer& buffer = buffers_[worker];
     while (begin < end) {
-      const std::uint64_t cut = end - begin <= 2 * chunk_size_
-                                    ? end
-                                    : std::min(file.cut_after(begin + chunk_size_, reader_.format(), buffer), end);
-      file.read(begin, cut, buffer, [&](Chunk chunk) { reader_.map(chunk, mapper, control_.task(worker)); });
+      const std::uint64_t cut =
+          end - begin <= 2 * chunk_size_
+              ? end
+              : std::min(file.cut_after(begin + chunk_size_, reader_.format(), buffer), end);
+      file.read(begin, cut, buffer,
+                [&](Chunk chunk) { reader_.map(chunk, mapper, control_.task(worker)); });
       control_.advance(cut - begin);
       begin = cut;
     }
@@ -185,6 +193,7 @@ class TextSource final : public Source {
   RecordFormat records_;
   ChunkReader reader_;
   bool by_split_;
+  std::size_t first_number_;
   std::uint64_t total_ = 0;
   std::size_t chunk_size_ = 0;
   std::size_t stream_chunk_size_ = 0;
@@ -203,7 +212,12 @@ class TextSource final : public Source {
 
 std::unique_ptr<Source> text_source(std::vector<InputFile> files, const Program& program,
                                     Control& control) {
-  return std::make_unique<TextSource>(std::move(files), program, control);
+  return std::make_unique<TextSource>(std::move(files), std::nullopt, 0, program, control);
+}
+
+std::unique_ptr<Source> split_source(std::vector<InputFile> files, std::vector<Piece> splits,
+                                     std::size_t first, const Program& program, Control& control) {
+  return std::make_unique<TextSource>(std::move(files), std::move(splits), first, program, control);
 }
 
 }  // namespace mrlocal::detail

@@ -9,6 +9,7 @@
 
 #include "input/signature.h"
 #include "runtime/units.h"
+#include "text/scan.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -50,12 +51,16 @@ class StoredBytes final : public ByteStream {
 }  // namespace
 
 TextStream::TextStream(const InputFile& listed, const RecordFormat& format, Control& control)
-    : name_(listed.name), format_(format), control_(control), bytes_(std::make_unique<StoredBytes>(listed, control)) {
+    : name_(listed.name),
+      format_(format),
+      control_(control),
+      bytes_(std::make_unique<StoredBytes>(listed, control)) {
   if (!format.is_text()) return;
   bytes_ = decode(std::move(bytes_), listed.name, control.options());
   std::array<char, signature_size> first{};
   const std::string_view header(first.data(), bytes_->read(first));
   offset_ = preamble_size(header, control.options());
+  lines_ = survey(header.substr(0, offset_)).line_ends;
   carried_.append(header.substr(offset_));
 }
 
@@ -74,10 +79,13 @@ Chunk TextStream::read(std::size_t size, ByteBuffer& buffer) {
   }
   carried_.clear();
   carried_.append(buffer.view().substr(cut));
-  return {.text = buffer.view().substr(0, cut),
+  const std::string_view text = buffer.view().substr(0, cut);
+  return {.text = text,
           .offset = std::exchange(offset_, offset_ + cut),
           .starts_file = !std::exchange(started_, true),
-          .ends_file = ended_};
+          .ends_file = ended_,
+          .counted_to = text.data(),
+          .lines_counted = std::exchange(lines_, lines_ + survey(text).line_ends)};
 }
 
 // A cut near the end but not at it, where a CR might yet be followed by LF. 0 if there is none.

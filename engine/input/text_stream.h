@@ -30,6 +30,7 @@ class TextStream {
   Stream bytes_;
   ByteBuffer carried_;  // What was read past the last cut.
   std::uint64_t offset_ = 0;
+  std::uint64_t lines_ = 0;
   bool started_ = false;
   bool ended_ = false;
 };

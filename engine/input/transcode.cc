@@ -17,7 +17,8 @@ icu::LocalUConverterPointer open_converter(const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
   // Left alone, it would put U+FFFD for bad bytes, and so merge different words.
-  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+                      &status);
   if (U_FAILURE(status)) {
     throw Error(Error::Kind::usage, "unknown encoding " + quote(encoding) +
                                         "; try gbk, gb18030, big5, shift_jis, latin1 or utf-16le");

@@ -1,10 +1,9 @@
 #include "map/combiner.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <chrono>
 #include <random>
+#include <utility>
 
 namespace mrlocal::detail {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 ShortKey random_seed() {
   std::mt19937_64 random(
       static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()));
-  return {random(), random()};
+  return {random() | 1, random() | 1};
 }
 
 // With many workers each gets less, or memory would grow with their number.
@@ -30,46 +29,36 @@ Combiner::Combiner(const Program& program, RecordWriter& writer, Control& contro
       seed_(random_seed()),
       short_table_(program.shape().layout.value_size, seed_, table_limit(control), writer,
                    control.memory()),
-      long_table_(program.shape().layout.value_size, table_limit(control) / 2, writer,
+      long_table_(program.shape().layout.value_size, seed_.low, table_limit(control) / 2, writer,
                   control.memory()) {}
 
-void Combiner::hash(Batch batch) {
-  const ShortKey seed = seed_;
-  ShortTable::Probe* next_short = short_probes_.data();
-  LongTable::Probe* next_long = long_probes_.data();
-  const std::size_t stride = batch.layout.stride();
-  // Short and long keys may alternate at random, so each is written to both lists and kept in one.
-  for (const char *staged = batch.first, *end = batch.staged(batch.size); staged != end; staged += stride) {
-    const std::string_view key = Batch::key_of(staged);
-    const bool is_short = key.size() <= ShortKey::longest;
-    const ShortKey packed = ShortKey::of(key);
-    const std::uint64_t hash = packed.hash(seed);
-    *next_short = {packed, hash, Batch::value_of(staged)};
-    next_long->staged = staged;
-    next_short += is_short;
-    next_long += !is_short;
-    if (Repetition::samples(hash) && is_short) repetition_.sample(hash);
+void Combiner::observe(Batch batch) {
+  for (std::size_t i = 0; i < batch.size; ++i) {
+    const std::string_view key = Batch::key_of(batch.staged(i));
+    const std::uint64_t hash = key.size() <= ShortKey::longest ? ShortKey::of(key).hash(seed_)
+                                                               : LongTable::hash(key, seed_.low);
+    if (Repetition::samples(hash)) repetition_.sample(hash);
   }
-  short_count_ = static_cast<std::size_t>(next_short - short_probes_.data());
-  long_count_ = batch.size - short_count_;
-
-  for (LongTable::Probe& probe : std::span(long_probes_.data(), long_count_)) {
-    const std::string_view key = Batch::key_of(probe.staged);
-    probe.hash = XXH3_64bits_withSeed(key.data(), key.size(), seed.low);
-    if (Repetition::samples(probe.hash)) repetition_.sample(probe.hash);
-  }
+  repetition_.count(batch.size, 0);
 }
 
 bool Combiner::combine(Batch batch) {
-  hash(batch);
   if (!batch.layout.flat || !repetition_.combining_pays()) {
-    repetition_.count(batch.size, 0);
+    observe(batch);
     return false;
   }
-  Fold* last = short_table_.combine({short_probes_.data(), short_count_}, folds_.data());
-  last = long_table_.combine({long_probes_.data(), long_count_}, last);
-  const std::span<const Fold> folds(folds_.data(), last);
-  program_.fold(folds);
+  Folds folds;
+  StagedList long_keys;
+  // Where all keys are long, as URLs are, the short table need not look at them.
+  Batch rest = batch;
+  auto long_key = long_keys.appender();
+  for (; rest.size > 0 && Batch::key_of(rest.first).size() > ShortKey::longest; --rest.size) {
+    long_key.add_if(true, std::exchange(rest.first, rest.staged(1)));
+  }
+  long_keys.close(long_key);
+  if (rest.size > 0) short_table_.combine(rest, repetition_, folds, long_keys);
+  long_table_.combine(long_keys, repetition_, folds);
+  program_.fold({folds.begin(), folds.end()});
   repetition_.count(batch.size, folds.size());
   totals_.combine_input_records += batch.size;
   totals_.combine_output_records += batch.size - folds.size();

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -27,7 +26,7 @@ class Combiner {
   std::uint64_t distinct_keys() const { return repetition_.distinct_keys(); }
 
  private:
-  void hash(Batch batch);
+  void observe(Batch batch);
 
   const Program& program_;
   Totals& totals_;
@@ -35,12 +34,6 @@ class Combiner {
   Repetition repetition_;
   ShortTable short_table_;
   LongTable long_table_;
-
-  std::size_t short_count_ = 0;
-  std::size_t long_count_ = 0;
-  std::array<ShortTable::Probe, Batch::max_size> short_probes_;
-  std::array<LongTable::Probe, Batch::max_size> long_probes_;
-  std::array<Fold, Batch::max_size + 1> folds_;
 };
 
 }  // namespace mrlocal::detail

@@ -76,10 +76,13 @@ class ShufflingWorker final : public Consumer, Collector {
 class WritingWorker final : public Consumer, Collector {
  public:
   WritingWorker(OrderedWriter& writer, const Program& program, Task& task)
-      : writer_(writer), program_(program), task_(task), mapper_(program.make_mapper(task, *this)) {}
+      : writer_(writer),
+        program_(program),
+        task_(task),
+        mapper_(program.make_mapper(task, *this)) {}
 
-  Mapper& begin(Place /*place*/) override {
-    sink_.emplace(writer_, task_.number);
+  Mapper& begin(Place place) override {
+    sink_.emplace(writer_, piece_of(place));
     mapper_->begin();
     return *mapper_;
   }

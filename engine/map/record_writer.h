@@ -15,7 +15,7 @@ class RecordWriter {
                Control& control);
 
   // Takes a padded record, and returns where its copy starts.
-  [[gnu::always_inline]] char* append(Record record) {
+  [[gnu::always_inline]] char* append(const Record& record) {
     const std::size_t key_size = key_prefix_ + record.key.size();
     const std::size_t value_size = record.value.size() + value_suffix_;
     if (key_size + value_size > record_limit_) [[unlikely]] {

@@ -14,7 +14,7 @@ namespace mrlocal::detail {
 class Repetition {
  public:
   // Call `sample` with each key's hash for which `samples` holds.
-  static bool samples(std::uint64_t hash) { return (hash & (sample_rate - 1) << 16) == 0; }
+  static bool samples(std::uint64_t hash) { return (hash & (sample_rate - 1) << 22) == 0; }
   void sample(std::uint64_t hash);
 
   // Reports a batch, and how many of its records the tables folded.

@@ -1,6 +1,6 @@
 #include "map/short_table.h"
 
-#include <algorithm>
+#include <span>
 
 namespace mrlocal::detail {
 
@@ -8,74 +8,94 @@ ShortTable::ShortTable(std::size_t value_size, ShortKey seed, std::size_t most_b
                        RecordWriter& writer, Memory& memory)
     : value_size_(value_size),
       seed_(seed),
-      slots_(sizeof(ShortKey) + round_up(value_size, 8), most_bytes, memory),
+      slots_(sizeof(ShortKey) + round_up(value_size, 8), offsetof(ShortKey, high), most_bytes,
+             memory),
       writer_(writer) {}
 
-Fold* ShortTable::combine(std::span<const Probe> probes, Fold* folds) {
-  if (probes.empty()) return folds;
+void ShortTable::make_room(std::size_t keys) {
   const auto move = [seed = seed_](const char* old, Slots::View view) {
     const auto key = load<ShortKey>(old);
-    if (key.is_empty_slot()) return;
     char* slot = view.home(key.hash(seed));
     while (!load<ShortKey>(slot).is_empty_slot()) slot = view.after(slot);
-    copy_exact(slot, {old, view.stride});
+    copy_exact(slot + sizeof key, {old + sizeof key, view.stride - sizeof key});
+    store(slot, key);
   };
-  while (!slots_.reserve(probes.size(), move)) {
+  while (!slots_.reserve(keys, move)) {
     write_records();
     slots_.clear();
   }
+}
+
+void ShortTable::combine(Batch batch, Repetition& repetition, Folds& folds, StagedList& long_keys) {
+  make_room(batch.size);
   const Slots::View view = slots_.view();
+  const ShortKey seed = seed_;
+  const std::span<Probe> probes(probes_.data(), batch.size);
+  const std::size_t stride = batch.layout.stride();
 
-  if (slots_.outgrew_cache()) {
-    for (const Probe& probe : probes) __builtin_prefetch(view.home(probe.hash) + 8, 1, 2);
+  // The slots' cache misses start here, and overlap with the hashing and with each other.
+  const char* staged = batch.first;
+  for (Probe& probe : probes) {
+    const ShortKey key = ShortKey::of(Batch::key_of(staged));
+    const std::uint64_t hash = key.hash(seed);
+    probe = {key, view.home(hash)};
+    __builtin_prefetch(probe.home);
+    __builtin_prefetch(probe.home + sizeof key + 7);
+    if (Repetition::samples(hash) && key.is_short()) [[unlikely]] {
+      repetition.sample(hash);
+    }
+    staged += stride;
   }
 
-  // Most keys are found in their home slots. This loop sets the rest aside without a branch.
-  std::array<const Probe*, Batch::max_size> away;
-  const Probe** last_away = away.data();
+  // Most keys are in their home slots. Which ones cannot be predicted, so nothing branches on it.
+  BatchList<const Probe*> others;
+  auto fold = folds.appender();
+  auto other = others.appender();
+  staged = batch.first;
   for (const Probe& probe : probes) {
-    char* const slot = view.home(probe.hash);
-    const bool found = load<ShortKey>(slot) == probe.key;
-    *folds = {slot + sizeof(ShortKey), probe.value};
-    *last_away = &probe;
-    folds += found;
-    last_away += !found;
+    const bool found = load<ShortKey>(probe.home) == probe.key;
+    fold.add_if(found, {probe.home + sizeof(ShortKey), Batch::value_of(staged)});
+    other.add_if(!found, &probe);
+    staged += stride;
   }
+  others.close(other);
+
+  const auto staged_of = [&](const Probe* probe) {
+    return batch.first + static_cast<std::size_t>(probe - probes.data()) * stride;
+  };
+  BatchList<const Probe*> away;
+  auto short_key = away.appender();
+  auto long_key = long_keys.appender();
+  for (const Probe* const probe : others) {
+    short_key.add_if(probe->key.is_short(), probe);
+    long_key.add_if(!probe->key.is_short(), staged_of(probe));
+    __builtin_prefetch(probe->home + 64);
+  }
+  away.close(short_key);
+  long_keys.close(long_key);
 
   std::size_t added = 0;
-  for (const Probe* const probe : std::span(away.data(), last_away)) {
-    for (char* slot = view.home(probe->hash);; slot = view.after(slot)) {
-      const auto key = load<ShortKey>(slot);
-      if (key == probe->key) {
-        *folds++ = {slot + sizeof(ShortKey), probe->value};
-        break;
-      }
-      if (key.is_empty_slot()) {
-        store(slot, probe->key);
-        copy_exact(slot + sizeof(ShortKey), {probe->value, value_size_});
-        ++added;
-        break;
-      }
+  for (const Probe* const probe : away) {
+    const char* const value = Batch::value_of(staged_of(probe));
+    char* slot = probe->home;
+    while (!(load<ShortKey>(slot) == probe->key) & !load<ShortKey>(slot).is_empty_slot())
+      slot = view.after(slot);
+    if (load<ShortKey>(slot).is_empty_slot()) {
+      store(slot, probe->key);
+      copy_exact(slot + sizeof(ShortKey), {value, value_size_});
+      ++added;
+    } else {
+      fold.add_if(true, {slot + sizeof(ShortKey), value});
     }
   }
+  folds.close(fold);
   slots_.count_used(added);
-  return folds;
 }
 
 void ShortTable::write_records() {
-  // Whether a slot is used is a coin toss, so the used ones are first listed without a branch.
-  const Slots::View view = slots_.view();
-  std::array<const char*, 256> used;
-  for (const char* slot = view.first; slot != view.end;) {
-    const char** last = used.data();
-    for (std::size_t i = 0; i < used.size() && slot != view.end; ++i, slot += view.stride) {
-      *last = slot;
-      last += !load<ShortKey>(slot).is_empty_slot();
-    }
-    for (const char* const full : std::span(used.data(), last)) {
-      writer_.append({{full, load<ShortKey>(full).size()}, {full + sizeof(ShortKey), value_size_}});
-    }
-  }
+  slots_.for_each_used([&](const char* slot) {
+    writer_.append({{slot, load<ShortKey>(slot).size()}, {slot + sizeof(ShortKey), value_size_}});
+  });
 }
 
 void ShortTable::flush() {

@@ -6,12 +6,14 @@
 #include <cstring>
 #include <utility>
 
+#include "map/batch_list.h"
 #include "runtime/memory.h"
 #include "runtime/units.h"
 
 namespace mrlocal::detail {
 
-// The array under an open-addressing table with linear probing. An empty slot is all zeros.
+// The array under an open-addressing table with linear probing. A slot is empty if the word
+// at `mark` in it is zero.
 class Slots {
  public:
   // A copy of what a probe needs, which the compiler can keep in registers.
@@ -25,16 +27,15 @@ class Slots {
     int shift = 0;
   };
 
-  Slots(std::size_t stride, std::size_t most_bytes, Memory& memory)
-      : view_{.stride = stride}, most_bytes_(most_bytes), memory_(memory) {}
+  Slots(std::size_t stride, std::size_t mark, std::size_t most_bytes, Memory& memory)
+      : view_{.stride = stride}, mark_(mark), most_bytes_(most_bytes), memory_(memory) {}
 
   View view() const { return view_; }
-  std::size_t used() const { return used_; }
   void count_used(std::size_t more) { used_ += more; }
-  bool outgrew_cache() const { return buffer_.size() > 2 * mib; }
+  void for_each_used(auto visit) const { for_each_used(buffer_, visit); }
 
   // Makes room for `more` keys, or returns false if the table must be emptied first. To grow, calls
-  // `move(slot, view)` on every old slot.
+  // `move(slot, view)` on every used slot.
   bool reserve(std::size_t more, auto move) {
     // A collision costs a mispredicted branch, so the table is kept sparse while that is cheap.
     const std::size_t needed = used_ + more;
@@ -49,8 +50,7 @@ class Slots {
     const Buffer old = std::exchange(buffer_, memory_.allocate_zeroed(bytes));
     capacity_ = capacity;
     view_ = {buffer_.data(), buffer_.data() + bytes, view_.stride, 64 - std::countr_zero(capacity)};
-    const View view = view_;
-    for (std::size_t i = 0; i < old.size(); i += view.stride) move(old.data() + i, view);
+    for_each_used(old, [&, view = view_](const char* slot) { move(slot, view); });
     return true;
   }
 
@@ -64,7 +64,23 @@ class Slots {
   }
 
  private:
+  // Whether a slot is used is a coin toss, so the used ones are first listed without a branch.
+  void for_each_used(const Buffer& slots, auto visit) const {
+    const std::size_t stride = view_.stride;
+    const std::size_t mark = mark_;
+    for (const char *slot = slots.data(), *end = slot + slots.size(); slot != end;) {
+      BatchList<const char*> used;
+      auto appender = used.appender();
+      for (std::size_t i = 0; i < Batch::max_size && slot != end; ++i, slot += stride) {
+        appender.add_if(load<std::uint64_t>(slot + mark) != 0, slot);
+      }
+      used.close(appender);
+      for (const char* const full : used) visit(full);
+    }
+  }
+
   View view_;
+  std::size_t mark_;
   std::size_t used_ = 0;
   std::size_t capacity_ = 0;
   std::size_t most_bytes_;

@@ -79,7 +79,8 @@ class Zstd {
   bool encode(std::span<char>& in, std::span<char>& out, bool is_last) {
     ZSTD_inBuffer from{in.data(), in.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
-    const std::size_t left = ZSTD_compressStream2(state_, &to, &from, is_last ? ZSTD_e_end : ZSTD_e_continue);
+    const std::size_t left =
+        ZSTD_compressStream2(state_, &to, &from, is_last ? ZSTD_e_end : ZSTD_e_continue);
     require(ZSTD_isError(left) == 0);
     in = in.subspan(from.pos);
     out = out.subspan(to.pos);

@@ -27,6 +27,8 @@ class Destination {
   virtual void write(std::size_t part, std::string_view bytes, std::uint64_t records) = 0;
   // Called for every part, even an empty one.
   virtual void close(std::size_t part) = 0;
+  // In place of those two, for a directory: takes over a finished part file, if there is one.
+  virtual void adopt(std::size_t /*part*/, const std::string& /*path*/) {}
   virtual std::vector<Stats::Part> commit() = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include <optional>
+#include <filesystem>
 #include <utility>
 #include <vector>
 
@@ -17,7 +17,8 @@ namespace {
 
 class Directory final : public Destination {
  public:
-  Directory(OutputPath path, const Options& options) : options_(options), staging_(std::move(path)) {}
+  Directory(OutputPath path, const Options& options)
+      : options_(options), staging_(std::move(path)) {}
 
   void open(std::size_t parts) override { parts_.resize(parts); }
 
@@ -32,6 +33,14 @@ class Directory final : public Destination {
     part.compressor.reset();
     if (options_.sync && part.bytes > 0) part.file.sync();
     part.file.close();
+  }
+
+  void adopt(std::size_t number, const std::string& path) override {
+    if (options_.lazy_output && !std::filesystem::exists(path)) return;
+    Part& part = parts_[number];
+    part.name = part_name(number, options_);
+    part.bytes = std::filesystem::file_size(path);
+    std::filesystem::rename(path, staging_.path() + "/" + part.name);
   }
 
   std::vector<Stats::Part> commit() override {

@@ -18,7 +18,8 @@ OrderedWriter::OrderedWriter(Destination& destination, std::vector<std::size_t> 
       due_(part_of_turn_.size() + 1) {
   destination.open(part_of_turn_.empty() ? 0 : part_of_turn_.back() + 1);
   due_[0] = true;
-  for (std::size_t turn = 1; turn < part_of_turn_.size() && destination.parts_are_separate(); ++turn) {
+  for (std::size_t turn = 1; turn < part_of_turn_.size() && destination.parts_are_separate();
+       ++turn) {
     due_[turn] = part_of_turn_[turn] != part_of_turn_[turn - 1];
   }
 }

@@ -59,7 +59,8 @@ std::string OutputPath::staging_path(std::uint64_t number) const {
 // The kernel drops a lock when its holder dies, so a staging directory that can be locked is dead.
 void OutputPath::sweep() const {
   std::error_code ignored;
-  for (fs::directory_iterator entry(parent_, ignored), end; entry != end; entry.increment(ignored)) {
+  for (fs::directory_iterator entry(parent_, ignored), end; entry != end;
+       entry.increment(ignored)) {
     const std::string path = entry->path();
     if (!is_staging_name(entry->path().filename().native())) continue;
     const sys::File directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
@@ -78,9 +79,10 @@ void OutputPath::sweep() const {
 }
 
 void OutputPath::fail_exists() const {
-  throw Error(Error::Kind::output_exists,
-              "output directory " + quote(given_) + " already exists; choose another or pass --overwrite",
-              given_);
+  throw Error(
+      Error::Kind::output_exists,
+      "output directory " + quote(given_) + " already exists; choose another or pass --overwrite",
+      given_);
 }
 
 bool OutputPath::check_free() const {
@@ -91,14 +93,16 @@ bool OutputPath::check_free() const {
   }
   if (!S_ISDIR(status.st_mode)) {
     throw Error(Error::Kind::output_exists,
-                "output " + quote(given_) + " already exists, and is a file; the last argument must name a new directory",
+                "output " + quote(given_) +
+                    " already exists, and is a file; the last argument must name a new directory",
                 given_);
   }
   if (!overwrite_) fail_exists();
   if (!is_job_output(path_) && !sys::list_directory(path_, output_error).empty()) {
-    throw Error(Error::Kind::output_exists,
-                "will not overwrite " + quote(given_) + ": it holds files that are not a job's output",
-                given_);
+    throw Error(
+        Error::Kind::output_exists,
+        "will not overwrite " + quote(given_) + ": it holds files that are not a job's output",
+        given_);
   }
   return true;
 }

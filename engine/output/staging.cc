@@ -74,7 +74,8 @@ void Staging::create_directory() {
     const std::string path = output_.staging_path(random() | 1);
     if (!make_directory(path)) sys::fail(output_error, "create output", output_.given());
     path_ = path;
-    const int opened = sys::call("open", [&] { return ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); });
+    const int opened =
+        sys::call("open", [&] { return ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); });
     if (opened == -1 && errno == ENOENT) continue;
     if (opened == -1) sys::fail(output_error, "create output", output_.given());
     directory_ = {opened, output_.given(), output_error};
@@ -91,7 +92,8 @@ void Staging::create_directory() {
 sys::File Staging::create(const std::string& name) const {
   const std::string shown = (fs::path(output_.given()) / name).native();
   const int created = sys::call("open", [&] {
-    return ::openat(directory_.descriptor(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return ::openat(directory_.descriptor(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                    0666);
   });
   if (created == -1) sys::fail(output_error, "create", shown);
   return {created, shown, output_error};

@@ -17,6 +17,7 @@ class Staging {
   // Unless it was published, removes all that the constructor created.
   ~Staging();
 
+  const std::string& path() const { return path_; }
   // Messages name the file by the path that it will have.
   sys::File create(const std::string& name) const;
   // If this throws, the output's path holds what it held before.

@@ -48,15 +48,16 @@ std::string_view Decoder::read_escaped(bool inverted) {
 
 std::uint32_t hadoop_text_hash(std::string_view text) {
   std::uint32_t hash = 1;
-  for (const char c : text) hash = 31 * hash + static_cast<std::uint32_t>(int{static_cast<std::int8_t>(c)});
+  for (const char c : text)
+    hash = 31 * hash + static_cast<std::uint32_t>(int{static_cast<std::int8_t>(c)});
   return hash;
 }
 
 void Sink::refuse_record(std::size_t size, std::size_t limit) {
-  throw Error(Error::Kind::limit,
-              to_text("a record of ", size_text(size), " or more is past the limit of ",
-                      size_text(limit), " (an eighth of --memory, and at most ",
-                      size_text(max_record_size), ")"));
+  throw Error(
+      Error::Kind::limit,
+      to_text("a record of ", size_text(size), " or more is past the limit of ", size_text(limit),
+              " (an eighth of --memory, and at most ", size_text(max_record_size), ")"));
 }
 
 }  // namespace mrlocal::detail

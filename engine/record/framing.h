@@ -14,6 +14,7 @@ namespace mrlocal::detail {
 // A chunk's rank in the input.
 using Place = std::uint64_t;
 constexpr Place place_of(std::size_t piece, std::size_t chunk = 0) { return piece << 32 | chunk; }
+constexpr std::size_t piece_of(Place place) { return place >> 32; }
 
 using PartNumber = std::uint16_t;
 

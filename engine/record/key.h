@@ -12,19 +12,20 @@
 
 namespace mrlocal::detail {
 
-// A key's word holds 7 of its bytes, big-endian and zero-filled, and then how many bytes were left,
-// up to 8. Among keys that agree before `depth`, words sort as the keys do.
+// A key's word holds 7 of its bytes, big-endian and zero-filled, and then one more than how many
+// bytes were left, up to 9. So no key has the word 0, nor one of the highest. Among keys that agree
+// before `depth`, words sort as the keys do.
 inline constexpr std::size_t word_bytes = 7;
 
 inline std::uint64_t word_at(std::string_view key, std::size_t depth) {
   const std::size_t left = key.size() - depth;
   const std::uint64_t unused = ~std::uint64_t{0} >> (8 * std::min(left, word_bytes));
   return (swap_bytes(load<std::uint64_t>(key.data() + depth)) & ~unused) |
-         std::min(left, word_bytes + 1);
+         (std::min(left, word_bytes + 1) + 1);
 }
 
 // If so, keys with this word are equal.
-inline bool is_last_word(std::uint64_t word) { return (word & 0xFF) <= word_bytes; }
+inline bool is_last_word(std::uint64_t word) { return (word & 0xFF) <= word_bytes + 1; }
 
 // The length of the prefix that two keys share, given that it is at least `from`.
 inline std::size_t common_prefix(std::string_view a, std::string_view b, std::size_t from = 0) {

@@ -38,6 +38,7 @@ class Pile {
     return next_;
   }
   void commit(char* end) {
+    __builtin_prefetch(end + 512, 1);
     next_ = end;
     ++records_;
   }

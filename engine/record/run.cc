@@ -11,7 +11,9 @@
 
 namespace mrlocal::detail {
 
-std::uint64_t checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+std::uint64_t checksum_of(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
 
 std::string_view Frame::read(ByteBuffer& buffer) const {
   if (block) return {block->data() + offset, size};

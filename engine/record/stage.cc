@@ -11,7 +11,8 @@ namespace mrlocal::detail {
 Stage::Stage(Collector& collector, StagedLayout layout, Control& control)
     : layout_(layout), collector_(collector), control_(control) {
   constexpr std::size_t cached = 16 * kib;  // Each buffer's part of the L1 cache.
-  const std::size_t capacity = std::clamp<std::size_t>(cached / layout.stride(), 1, Batch::max_size);
+  const std::size_t capacity =
+      std::clamp<std::size_t>(cached / layout.stride(), 1, Batch::max_size);
   next_ = staged_.room(capacity * layout.stride());
   end_ = next_ + capacity * layout.stride();
   copies_.room(cached);

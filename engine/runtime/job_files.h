@@ -1,4 +1,5 @@
-// The names by which a job's output is known, to the stage that writes it and the one that meets it.
+// The names by which a job's output is known, to the stage that writes it and the one that meets
+// it.
 
 #pragma once
 

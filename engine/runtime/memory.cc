@@ -43,7 +43,8 @@ char* obtain_zeroed(std::size_t size) {
   const std::size_t padded = size + padding;
   char* data = nullptr;
   const auto obtain = [&] {
-    data = padded < smallest_mapping ? static_cast<char*>(std::calloc(padded, 1)) : map_pages(padded);
+    data =
+        padded < smallest_mapping ? static_cast<char*>(std::calloc(padded, 1)) : map_pages(padded);
     return data != nullptr ? 0 : -1;
   };
   if (sys::call("allocate", obtain) == -1) sys::fail_to_allocate(size);
@@ -142,7 +143,9 @@ void Memory::drop_spare_blocks() {
 }
 
 bool Memory::tight(std::size_t more) const {
-  return budget_->used.load(std::memory_order_relaxed) + more > budget_->limit / 4 * 3;
+  const std::size_t program_itself = std::min(budget_->limit / 8, 8 * mib);
+  return budget_->used.load(std::memory_order_relaxed) + more + program_itself >
+         budget_->limit / 4 * 3;
 }
 
 std::size_t Memory::record_limit() const {

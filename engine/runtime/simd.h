@@ -29,6 +29,6 @@ Function* choose_kernel(Function* baseline, std::type_identity_t<Function*> ssse
 }  // namespace mrlocal::detail
 
 // The version of kernel `name` to call. Highway gives nullptr for targets that it did not compile.
-#define MRLOCAL_KERNEL(name)                                                                 \
+#define MRLOCAL_KERNEL(name)                                                               \
   choose_kernel(&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSSE3(name), HWY_CHOOSE_AVX2(name), \
                 HWY_CHOOSE_AVX3(name))

@@ -122,7 +122,9 @@ void File::sync() const {
 }
 
 void File::close() {
-  const auto close = [&] { return descriptor_ == -1 ? 0 : ::close(std::exchange(descriptor_, -1)); };
+  const auto close = [&] {
+    return descriptor_ == -1 ? 0 : ::close(std::exchange(descriptor_, -1));
+  };
   checked(call("close", close), "write");
 }
 

@@ -10,6 +10,10 @@
 namespace mrlocal::detail {
 namespace {
 
+// No key has these words. The sentinel is higher still.
+constexpr std::uint64_t lowest_word = 0;
+constexpr std::uint64_t highest_word = ~std::uint64_t{0} - 1;
+
 std::uint64_t word_at_unpadded(std::string_view key, std::size_t depth) {
   std::array<char, 8> bytes{};
   return word_at({bytes.data(), key.copy(bytes.data(), bytes.size(), depth)}, 0);
@@ -45,27 +49,58 @@ Classifier::Classifier(std::span<const std::string> starts) {
   }
 }
 
-[[gnu::always_inline]] inline std::uint32_t Classifier::range_of(std::string_view key) const {
+// A key that lacks the node's prefix is below or above all its words.
+inline std::uint64_t Classifier::Node::word_of(std::string_view key) const {
+  const int order = prefix.empty() ? 0 : key.compare(from, prefix.size(), prefix);
+  if (order == 0) return word_at(key, from + prefix.size());
+  return order < 0 ? lowest_word : highest_word;
+}
+
+// Each step of a search waits for the one before, so several searches go in step.
+template <std::size_t count>
+std::array<std::size_t, count> Classifier::Node::search(
+    const std::array<std::uint64_t, count>& sought) const {
+  std::array<std::size_t, count> found{};
+  for (std::size_t half = words.size() / 2; half > 0; half /= 2) {
+    const std::uint64_t* const middle = &words[half - 1];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count; ++i) {
+      found[i] += half & -static_cast<std::size_t>(middle[found[i]] < sought[i]);
+    }
+  }
+  return found;
+}
+
+// Goes on from a search of the root.
+inline std::uint32_t Classifier::range_of(const char* record, std::uint64_t word,
+                                          std::size_t found) const {
   for (const Node* node = nodes_.data();;) {
-    if (!node->prefix.empty()) {
-      const int order = key.compare(node->from, node->prefix.size(), node->prefix);
-      if (order != 0) return order < 0 ? node->below.front() : node->below.back();
-    }
-    const std::uint64_t word = word_at(key, node->from + node->prefix.size());
-    const std::uint64_t* const words = node->words.data();
-    std::size_t i = 0;
-    for (std::size_t half = node->words.size() / 2; half > 0; half /= 2) {
-      i += half & -static_cast<std::size_t>(words[i + half - 1] < word);
-    }
-    const bool ties = words[i] == word;
-    if (!(ties & !is_last_word(word))) return node->below[i + ties];
-    node = &nodes_[node->child[i]];
+    const bool ties = node->words[found] == word;
+    if (!(ties & !is_last_word(word))) return node->below[found + ties];
+    node = &nodes_[node->child[found]];
+    word = node->word_of(Record::at(record).key);
+    found = node->search<1>({word})[0];
   }
 }
 
 void Classifier::classify(std::string_view records, std::vector<std::uint32_t>& ranges) const {
-  for_each_record(records,
-                  [&](const char*, Record record) { ranges.push_back(range_of(record.key)); });
+  constexpr std::size_t in_step = 8;
+  const Node& root = nodes_.front();
+  std::array<const char*, in_step> starts{};
+  std::array<std::uint64_t, in_step> words{};
+  for (const char *next = records.data(), *end = next + records.size(); next != end;) {
+    std::size_t count = 0;
+    for (; count < in_step && next != end; ++count) {
+      __builtin_prefetch(next + 1024);
+      const Record record = Record::at(next);
+      starts[count] = next;
+      words[count] = root.word_of(record.key);
+      next = record.end();
+    }
+    const auto found = root.search(words);
+    for (std::size_t i = 0; i < count; ++i)
+      ranges.push_back(range_of(starts[i], words[i], found[i]));
+  }
 }
 
 }  // namespace mrlocal::detail

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -23,6 +24,11 @@ class Classifier {
  private:
   // Tells apart some neighbouring starts, which all share `prefix` from byte `from` on.
   struct Node {
+    std::uint64_t word_of(std::string_view key) const;
+    // How many of `words` are below each of these.
+    template <std::size_t count>
+    std::array<std::size_t, count> search(const std::array<std::uint64_t, count>& sought) const;
+
     std::size_t from = 0;
     std::string_view prefix;
     std::vector<std::uint64_t> words;  // Their distinct next words, then at least one sentinel.
@@ -30,7 +36,7 @@ class Classifier {
     std::vector<std::uint32_t> child;  // Per word, unless the keys end there.
   };
 
-  std::uint32_t range_of(std::string_view key) const;
+  std::uint32_t range_of(const char* record, std::uint64_t word, std::size_t found) const;
 
   std::vector<Node> nodes_;
 };

@@ -62,7 +62,8 @@ class RunReader {
       frames_ = frames_.subspan(1);
       end_ = records.data() + records.size();
       next_ = first_from(records.data(), low_);
-      if (high_ && (frames_.empty() || !surely_starts_below(frames_.front(), *high_))) end_ = first_from(next_, *high_);
+      if (high_ && (frames_.empty() || !surely_starts_below(frames_.front(), *high_)))
+        end_ = first_from(next_, *high_);
     }
     return has_record();
   }
@@ -100,8 +101,8 @@ class MergeCursor final : public Cursor {
       const Head winner = tree_[0];
       RunReader& reader = readers_[winner.reader];
       const Record record = Record::at(reader.record());
-      const bool repeats = winner.word == last_word_ &&
-                           (is_last_word(winner.word) || record.key == previous_key);
+      const bool repeats =
+          winner.word == last_word_ && (is_last_word(winner.word) || record.key == previous_key);
       batch_[count++] = {repeats, reader.record()};
       last_word_ = winner.word;
       previous_key = record.key;

@@ -81,7 +81,8 @@ void Scatter::scatter(std::size_t number, std::size_t worker) {
   Block& block = blocks_[number];
   auto& [range_of_record, cursors, sorter] = scratch_[worker];
   range_of_record.clear();
-  for (const Segment& segment : block.sources) classifier_.classify(segment.records, range_of_record);
+  for (const Segment& segment : block.sources)
+    classifier_.classify(segment.records, range_of_record);
 
   const auto for_each_classified = [&, ranges = range_of_record.data()](auto visit) {
     const std::uint32_t* range = ranges;

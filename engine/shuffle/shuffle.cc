@@ -60,13 +60,10 @@ std::vector<std::string> Shuffle::part_starts() {
 void Shuffle::copy(Shuffled& from, Sink& sink, Totals& totals) const {
   const std::unique_ptr<Cursor> cursor = from.open({0, 0, from.ranges().size()}, 0);
   SortedRecords records(*cursor);
-  if (program_.shape().combines) {
-    program_.combine(records, sink);
-    totals.combine_input_records += records.count();
-    totals.combine_output_records += sink.records();
-  } else {
-    for (; !records.empty(); records.pop()) sink.write_encoded(records.front());
-  }
+  program_.combine(records, sink);
+  if (!program_.shape().combines) return;
+  totals.combine_input_records += records.count();
+  totals.combine_output_records += sink.records();
 }
 
 void Shuffle::sort_into(Sink& sink, Pile& pile, std::size_t worker) {
@@ -157,7 +154,8 @@ std::unique_ptr<Shuffled> Shuffle::finish() {
   control_.enter(Phase::shuffle);
   if (runs_.empty()) {
     std::vector<Segment> segments;
-    for (Intake& intake : intakes_) std::ranges::move(intake.pile.take(), std::back_inserter(segments));
+    for (Intake& intake : intakes_)
+      std::ranges::move(intake.pile.take(), std::back_inserter(segments));
     auto scatter = std::make_unique<Scatter>(std::move(segments), part_starts(), framing_, memory,
                                              control_.workers());
     control_.enter(Phase::shuffle, scatter->blocks() * memory.block_size());
@@ -168,7 +166,8 @@ std::unique_ptr<Shuffled> Shuffle::finish() {
     return scatter;
   }
 
-  control_.for_each(intakes_.size(), [&](std::size_t i, std::size_t worker) { spill(intakes_[i].pile, worker); });
+  control_.for_each(intakes_.size(),
+                    [&](std::size_t i, std::size_t worker) { spill(intakes_[i].pile, worker); });
   memory.stop_recycling();
   while (merge_some_runs()) {
   }

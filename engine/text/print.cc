@@ -16,27 +16,27 @@ namespace {
 // Java writes the shortest digits that read back the same, always with a fraction, and with an
 // exponent outside [0.001, 10^7).
 template <class Real>
-void print_as_java(ByteBuffer& out, Real value) {
-  if (std::isnan(value)) return out.append("NaN");
-  if (std::isinf(value)) return out.append(value < 0 ? "-Infinity" : "Infinity");
+char* print_as_java(char* out, Real value) {
+  if (std::isnan(value)) return copy_exact(out, "NaN");
+  if (std::isinf(value)) return copy_exact(out, value < 0 ? "-Infinity" : "Infinity");
   const bool plain = value == 0 || (std::abs(value) >= Real(1e-3) && std::abs(value) < Real(1e7));
-  std::array<char, 32> buffer{};
+  std::array<char, longest_number> buffer{};
   const std::string_view text(
       buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value,
                                    plain ? std::chars_format::fixed : std::chars_format::scientific)
                          .ptr);
   const std::string_view digits = text.substr(0, text.find('e'));
-  out.append(digits);
-  if (digits.find('.') == std::string_view::npos) out.append(".0");
-  if (plain) return;
-  out.append("E");
-  print(out, *parse_number<int>(text.substr(digits.size() + 1)));
+  out = copy_exact(out, digits);
+  if (digits.find('.') == std::string_view::npos) out = copy_exact(out, ".0");
+  if (plain) return out;
+  *out++ = 'E';
+  return print(out, *parse_number<int>(text.substr(digits.size() + 1)));
 }
 
 }  // namespace
 
-void print_real(ByteBuffer& out, float value) { print_as_java(out, value); }
-void print_real(ByteBuffer& out, double value) { print_as_java(out, value); }
+char* print_real(char* out, float value) { return print_as_java(out, value); }
+char* print_real(char* out, double value) { return print_as_java(out, value); }
 
 }  // namespace detail
 
@@ -62,9 +62,9 @@ std::string size_text(std::size_t bytes) {
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
-  return to_text(size == std::floor(size) ? to_text(std::llround(size))
-                                          : to_text(std::round(size * 10) / 10),
-                 " ", units[unit]);
+  return to_text(
+      size == std::floor(size) ? to_text(std::llround(size)) : to_text(std::round(size * 10) / 10),
+      " ", units[unit]);
 }
 
 }  // namespace mrlocal

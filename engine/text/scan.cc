@@ -53,7 +53,8 @@ HWY_INLINE Mask mask_of(const Byte* text) {
   Mask mask = 0;
   for (std::size_t i = 0; i < step; i += hn::Lanes(bytes)) {
     Mask part = 0;
-    hn::StoreMaskBits(bytes, Class::test(hn::LoadU(bytes, text + i)), reinterpret_cast<Byte*>(&part));
+    hn::StoreMaskBits(bytes, Class::test(hn::LoadU(bytes, text + i)),
+                      reinterpret_cast<Byte*>(&part));
     mask |= part << i;
   }
   return mask;
@@ -80,7 +81,10 @@ HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uin
   constexpr hn::CappedTag<std::uint32_t, 16> positions;
   std::uint32_t* const end = out + hwy::PopCount(mask);
   if (end - out > few && hn::Lanes(positions) >= 8) {
-    auto candidates = hn::Iota(positions, static_cast<std::uint32_t>(base));
+    // Highway's Iota would be built on the stack every time.
+    static constexpr std::uint32_t iota[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    auto candidates =
+        hn::Add(hn::LoadU(positions, iota), hn::Set(positions, static_cast<std::uint32_t>(base)));
     const auto lanes = static_cast<std::uint32_t>(hn::Lanes(positions));
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < step; i += lanes) {
@@ -95,14 +99,23 @@ HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uin
   do {
 #pragma GCC unroll 4
     for (int i = 0; i < few; ++i, mask &= mask - 1) {
-      *out++ = static_cast<std::uint32_t>(base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
+      *out++ = static_cast<std::uint32_t>(base +
+                                          hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
     }
   } while (mask != 0);
   return end;
 }
 
+// Fetches the next block from memory a line at a time, while this one is being mapped.
+HWY_INLINE void read_ahead(const Byte* text) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the text, which a prefetch allows
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(text) + block_size), 0, 2);
+}
+
 struct WordEdgeScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
+    read_ahead(text);
     const Mask inside = mask_of<NotWhitespace>(text);
     out = append_positions((inside ^ (inside << 1 | in_word)) & valid, base, out);
     in_word = inside >> 63;
@@ -113,6 +126,7 @@ struct WordEdgeScanner {
 
 struct LineEndScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
+    read_ahead(text);
     out = append_positions(mask_of<LineEnd>(text) & valid, base, out);
   }
   std::uint32_t* out;

@@ -10,6 +10,9 @@
 
 namespace mrlocal::detail {
 
+// Text is surveyed and then mapped in blocks of about this size, which stay in the cache meanwhile.
+inline constexpr std::size_t block_size = 64 << 10;
+
 struct Survey {
   std::uint64_t line_ends = 0;
   bool has_nul = false;

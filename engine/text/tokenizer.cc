@@ -24,14 +24,14 @@ constexpr UChar32 curly_apostrophe_code = 0x2019;
 
 // These have no branches, so that loops over them vectorise.
 constexpr bool in_range(char c, char low, char high) {
-  return static_cast<unsigned char>(c - low) <= high - low;
+  return static_cast<unsigned char>(c - low) <= static_cast<unsigned char>(high - low);
 }
 constexpr bool is_alphanumeric(char c) {
   return in_range(static_cast<char>(c | 0x20), 'a', 'z') | in_range(c, '0', '9');
 }
 constexpr bool is_line_end(char c) { return (c == '\n') | (c == '\r'); }
 constexpr char to_lower(char c, char case_bit) {
-  return static_cast<char>(c | (in_range(c, 'A', 'Z') ? case_bit : 0));
+  return static_cast<char>(c | (case_bit & -static_cast<char>(in_range(c, 'A', 'Z'))));
 }
 
 char* rewrite_ascii(std::string_view text, Tokens tokens, bool lower, char* __restrict out) {
@@ -43,7 +43,8 @@ char* rewrite_ascii(std::string_view text, Tokens tokens, bool lower, char* __re
     return out + size;
   }
   const auto kept = [case_bit](char c) {
-    return is_alphanumeric(c) | is_line_end(c) ? to_lower(c, case_bit) : ' ';
+    const auto keep = static_cast<char>(-static_cast<char>(is_alphanumeric(c) | is_line_end(c)));
+    return static_cast<char>((to_lower(c, case_bit) & keep) | (' ' & ~keep));
   };
   if (tokens == Tokens::chars) {
     for (std::size_t i = 0; i < size; ++i) {
@@ -60,7 +61,8 @@ char* rewrite_ascii(std::string_view text, Tokens tokens, bool lower, char* __re
 }
 
 void require(UErrorCode status) {
-  if (U_FAILURE(status)) throw Error(Error::Kind::limit, to_text("ICU failed: ", u_errorName(status)));
+  if (U_FAILURE(status))
+    throw Error(Error::Kind::limit, to_text("ICU failed: ", u_errorName(status)));
 }
 
 struct Character {
@@ -68,12 +70,17 @@ struct Character {
   static Character at(std::string_view text, std::size_t start) {
     std::size_t end = start;
     UChar32 code = 0;
-    if (start < text.size()) U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), end, text.size(), code);
+    if (start < text.size())
+      U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), end, text.size(), code);
     return {code, text.substr(start, end - start)};
   }
 
-  bool is(std::uint32_t categories) const { return code >= 0 && (U_GET_GC_MASK(code) & categories) != 0; }
-  bool is_letter_or_digit() const { return code < 0 || is(U_GC_L_MASK | U_GC_ND_MASK | U_GC_NL_MASK); }
+  bool is(std::uint32_t categories) const {
+    return code >= 0 && (U_GET_GC_MASK(code) & categories) != 0;
+  }
+  bool is_letter_or_digit() const {
+    return code < 0 || is(U_GC_L_MASK | U_GC_ND_MASK | U_GC_NL_MASK);
+  }
   bool is_mark() const { return is(U_GC_M_MASK); }
   bool is_apostrophe() const { return code == '\'' || code == curly_apostrophe_code; }
   bool needs_dictionary() const {
@@ -96,8 +103,9 @@ class Icu {
     UErrorCode status = U_ZERO_ERROR;
     if (!cases_.isValid()) cases_.adoptInstead(ucasemap_open("", 0, &status));
     const std::size_t room = 2 * text.size();
-    const std::int32_t size = ucasemap_utf8ToLower(cases_.getAlias(), lowered_.room(room), length(room),
-                                                   text.data(), length(text.size()), &status);
+    const std::int32_t size =
+        ucasemap_utf8ToLower(cases_.getAlias(), lowered_.room(room), length(room), text.data(),
+                             length(text.size()), &status);
     require(status);
     return {lowered_.data(), static_cast<std::size_t>(size)};
   }
@@ -111,7 +119,8 @@ class Icu {
     ubrk_setUText(words_.getAlias(), &text, &status);
     utext_close(&text);
     require(status);
-    for (std::int32_t start = 0, end = 0; (end = ubrk_next(words_.getAlias())) != UBRK_DONE; start = end) {
+    for (std::int32_t start = 0, end = 0; (end = ubrk_next(words_.getAlias())) != UBRK_DONE;
+         start = end) {
       const std::string_view word(run.data() + start, run.data() + end);
       if (Character::at(word, 0).is_apostrophe()) continue;
       out = detail::copy_exact(out, word);
@@ -169,7 +178,8 @@ char* rewrite_unicode(std::string_view text, Tokens tokens, bool lower, char* ou
 Tokenizer::Tokenizer(const Settings& settings)
     : tokens_(settings.tokens), lower_(settings.lower), ngram_(settings.ngram) {
   if (ngram_ < 1 || ngram_ > max_ngram) {
-    throw Error(Error::Kind::usage, to_text("an n-gram must have from 1 to ", max_ngram, " tokens"));
+    throw Error(Error::Kind::usage,
+                to_text("an n-gram must have from 1 to ", max_ngram, " tokens"));
   }
   const auto add = [this](const std::string& word) {
     outlines_.set(outline_of(word));
@@ -178,11 +188,13 @@ Tokenizer::Tokenizer(const Settings& settings)
   for (const std::string& given : settings.stopwords) {
     if (given.empty()) continue;
     std::string word(max_growth * given.size(), '\0');
-    word.resize(static_cast<std::size_t>(rewrite_unicode(given, Tokens::whitespace, lower_, word.data()) - word.data()));
+    word.resize(static_cast<std::size_t>(
+        rewrite_unicode(given, Tokens::whitespace, lower_, word.data()) - word.data()));
     add(word);
     // A list is typed with straight apostrophes, and a word processor curls those of the text.
     const std::size_t apostrophe = word.find('\'');
-    if (tokens_ == Tokens::words && apostrophe != word.npos) add(word.replace(apostrophe, 1, curly_apostrophe));
+    if (tokens_ == Tokens::words && apostrophe != word.npos)
+      add(word.replace(apostrophe, 1, curly_apostrophe));
   }
 }
 

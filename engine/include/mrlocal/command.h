@@ -1,5 +1,5 @@
-// Makes a program of one or more jobs, with mrlocal's options, progress bar, summary, report, signal
-// handling and exit status. Link with mrlocal::cli.
+// Makes a program of one or more jobs, with mrlocal's options, progress bar, summary, report,
+// signal handling and exit status. Link with mrlocal::cli.
 //
 //   int main(int argc, char** argv) { return mrlocal::main(WordCount{}, argc, argv); }
 //
@@ -60,6 +60,11 @@ class Driver {
   Stats run(Job job, From&& input, To&& output) {
     return run(std::move(job), std::forward<From>(input), std::forward<To>(output), options());
   }
+
+  // With --spark, the callback also runs in every task, up to its first job. A file that it reads
+  // by then is shipped with the job; this says so, and returns the path to read it by.
+  std::string job_file(const std::string& path) const;
+  bool is_cluster_task() const;
 
   void warn(std::string_view message) const;
   // Writes a line to standard output.
@@ -150,9 +155,8 @@ template <class Job>
 int main(Job job, int argc, char** argv) {
   const std::string_view path = argc > 0 ? argv[0] : "job";
   return Command(std::string(path.substr(path.rfind('/') + 1)), "Runs a MapReduce job.")
-      .main(argc, argv, [&](Driver& driver) {
-        driver.run(std::move(job), driver.input(), driver.output());
-      });
+      .main(argc, argv,
+            [&](Driver& driver) { driver.run(std::move(job), driver.input(), driver.output()); });
 }
 
 }  // namespace mrlocal

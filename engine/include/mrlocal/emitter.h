@@ -25,7 +25,14 @@ class Context {
   std::int64_t& counter(std::string_view group, std::string_view name) {
     return task_.counters.at(group, name);
   }
+  void add_counters(const Counters& counters) { task_.counters += counters; }
+  // This thread's share of the engine's own counts, for a job that combines or groups by itself.
+  Totals& totals() { return task_.totals; }
+
   const Configuration& config() const;
+  // This thread's part of the memory budget, to size buffers by; and the largest record allowed.
+  std::size_t memory_share() const;
+  std::size_t record_limit() const;
 
   // In map: the record's file, which of the Input's sources led to it, and the record's offset in
   // the file's decoded bytes.

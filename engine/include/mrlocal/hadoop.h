@@ -35,11 +35,13 @@ std::vector<std::string> split_path_list(const std::string& list);
 class HadoopPaths {
  public:
   static constexpr const char* root_variable = "MRLOCAL_HDFS";
-  static constexpr const char* default_variable = "MRLOCAL_HDFS_IS_DEFAULT";
+  static constexpr const char* command_variable = "MRLOCAL_AS_HADOOP";
+  static constexpr const char* root_marker = ".mrlocal-hdfs";
 
   // Reads those two environment variables.
   HadoopPaths();
 
+  bool under_hadoop_command() const { return under_command_; }
   bool in_hdfs(std::string_view path) const;
   // Throws on a scheme other than file: and hdfs:, and on a link that leads out of HDFS.
   std::string local(std::string_view path) const;
@@ -47,12 +49,14 @@ class HadoopPaths {
   std::string readable(std::string_view pattern) const;
   // The absolute path within HDFS of what `local` returned.
   std::string_view within_hdfs(std::string_view local_path) const;
+  // The name that Hadoop would give a local path: file:/... or hdfs://localhost/...
+  std::string uri(const std::string& local_path) const;
 
  private:
   void check_inside(const std::string& local_path, std::string_view shown) const;
 
   std::string root_;
-  bool is_default_;
+  bool under_command_;
 };
 
 }  // namespace mrlocal

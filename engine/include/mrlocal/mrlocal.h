@@ -1,4 +1,5 @@
-// All that most programs need. Start with run.h, which describes jobs; command.h makes one a program.
+// All that most programs need. Start with run.h, which describes jobs; command.h makes one a
+// program.
 
 #pragma once
 

@@ -65,9 +65,11 @@ std::size_t ascii_prefix(std::string_view text);
 // Joins the text of strings, and of anything else in types.h.
 template <class... Parts>
 std::string to_text(const Parts&... parts) {
-  detail::ByteBuffer text;
-  (detail::print(text, parts), ...);
-  return std::string(text.view());
+  std::string text((0 + ... + detail::printed_bound(parts)), '\0');
+  char* end = text.data();
+  ((end = detail::print(end, parts)), ...);
+  text.resize(static_cast<std::size_t>(end - text.data()));
+  return text;
 }
 
 // The number that is all of `text`, if it is one and fits. A leading + is allowed, as in Java.

@@ -113,7 +113,8 @@ class Tokenizer {
   // A cheap hash, which spares most words the look-up.
   static std::size_t outline_of(std::string_view word) {
     return (word.size() * 0x9E5 + static_cast<unsigned char>(word.front()) * 0x83U +
-            static_cast<unsigned char>(word.back())) % outlines;
+            static_cast<unsigned char>(word.back())) %
+           outlines;
   }
   bool is_stopword(std::string_view word) const {
     return !stopwords_.empty() && outlines_[outline_of(word)] && stopwords_.contains(word);

@@ -59,16 +59,15 @@ struct ArgumentFor<T> {
 template <template <class...> class Tuple, class... Parts>
   requires(is_a<Tuple<Parts...>, std::tuple> || is_a<Tuple<Parts...>, std::pair>)
 struct ArgumentFor<Tuple<Parts...>> {
-  using Unwrapped =
-      Tuple<decltype(ArgumentFor<Parts>::unwrap(std::declval<Argument<Parts>>()))...>;
+  using Unwrapped = Tuple<decltype(ArgumentFor<Parts>::unwrap(std::declval<Argument<Parts>>()))...>;
 
   struct Type {
     Type(Argument<Parts>... parts) : fields(ArgumentFor<Parts>::unwrap(parts)...) {}
     // Only parts that need no temporary, since it would not outlive this constructor.
     template <class... From>
-      requires(((std::is_reference_v<Argument<Parts>> ? std::same_as<std::decay_t<From>, Parts>
-                                                      : Widens<const From&, Parts> ||
-                                                            String<Parts> || Fields<Parts>)) &&
+      requires(((std::is_reference_v<Argument<Parts>>
+                     ? std::same_as<std::decay_t<From>, Parts>
+                     : Widens<const From&, Parts> || String<Parts> || Fields<Parts>)) &&
                ...)
     Type(const Tuple<From...>& whole) : fields(whole) {}
 

@@ -31,6 +31,16 @@ void store(void* to, const T& value) {
   std::memcpy(to, static_cast<const void*>(&value), sizeof value);
 }
 
+// A view goes to memory and back as two words. Copied whole, GCC builds it on the stack first, and
+// the wide load stalls on the two narrow stores.
+inline std::string_view load_view(const char* from) {
+  return {load<const char*>(from), load<std::size_t>(from + sizeof(char*))};
+}
+inline void store_view(char* to, std::string_view view) {
+  store(to, view.data());
+  store(to + sizeof(char*), view.size());
+}
+
 // Converts to big-endian, or back.
 template <std::unsigned_integral T>
 T swap_bytes(T value) {

@@ -21,9 +21,9 @@
 namespace mrlocal::detail {
 
 template <Number T>
-using Bits = std::tuple_element_t<
-    std::bit_width(sizeof(T)) - 1,
-    std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+using Bits =
+    std::tuple_element_t<std::bit_width(sizeof(T)) - 1,
+                         std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
 
 // The bits to invert so that a number with this sign sorts as an unsigned integer.
 template <Number T>

@@ -26,7 +26,7 @@ class Folder {
     value_ = decoder_.value<Value>(record.value);
     if constexpr (Combines<Job>) {
       key_copy_.assign_padded(record.key);  // Its batch may end before its values do.
-      key_ = key_copy_.view();
+      key_ = {key_copy_.data(), record.key.size()};
       for (records_.pop(); !records_.empty() && records_.repeats_key(); records_.pop()) {
         job_.combine(value_, decoder_.value<Value>(records_.front().value));
       }
@@ -57,7 +57,8 @@ std::string_view group_of(std::string_view key) {
     typename Job::Key fields{};
     Decoder decoder;
     decoder.start(key);
-    for_each_field<Job::group_fields>(fields, [&](auto& field, auto) { decoder.read<false>(field); });
+    for_each_field<Job::group_fields>(fields,
+                                      [&](auto& field, auto) { decoder.read<false>(field); });
     return {key.data(), decoder.position()};
   } else {
     return key;

@@ -67,9 +67,8 @@ template <class Job>
 using ReduceJob = std::conditional_t<StatefulReduce<Job>, Job, const Job&>;
 
 template <class Job>
-concept MapsRecords = requires(MapJob<Job> job, const InputOf<Job>& input, MapOut<Job>& out) {
-  job.map(input, out);
-};
+concept MapsRecords =
+    requires(MapJob<Job> job, const InputOf<Job>& input, MapOut<Job>& out) { job.map(input, out); };
 template <class Job>
 concept MapsBlocks = requires(MapJob<Job> job, std::string_view text, MapOut<Job>& out) {
   job.map_block(text, out);

@@ -50,8 +50,9 @@ Plan make_plan(Job job, From&& input, To&& output, Options options) {
       plan.input = ResultAccess::run_of(input);
       feed_with(ResultFeed<typename Pair::first_type, typename Pair::second_type>{});
     } else {
-      static_assert(std::ranges::random_access_range<const Source> && !std::same_as<Source, std::string_view>,
-                    "the input must be a path, an Input, a Result or a random-access range");
+      static_assert(
+          std::ranges::random_access_range<const Source> && !std::same_as<Source, std::string_view>,
+          "the input must be a path, an Input, a Result or a random-access range");
       static_assert(std::convertible_to<std::ranges::range_reference_t<const Source>, InputOf<Job>>,
                     "the job's `Input` must be the type of the range's elements");
       plan.input = Elements{static_cast<std::size_t>(std::ranges::size(input))};

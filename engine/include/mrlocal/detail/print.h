@@ -3,6 +3,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstddef>
 #include <string_view>
 #include <type_traits>
 
@@ -11,40 +12,63 @@
 
 namespace mrlocal::detail {
 
-// Java's Float.toString and Double.toString.
-void print_real(ByteBuffer& out, float value);
-void print_real(ByteBuffer& out, double value);
-
 template <class T>
-void print(ByteBuffer& out, const T& value) {
-  if constexpr (!UserType<T> && std::convertible_to<const T&, std::string_view>) {
-    out.append(value);
-  } else if constexpr (std::same_as<T, bool>) {
-    out.append(value ? "true" : "false");
-  } else if constexpr (std::same_as<T, char>) {
-    out.append({&value, 1});
-  } else if constexpr (std::is_enum_v<T>) {
-    print(out, static_cast<std::underlying_type_t<T>>(value));
-  } else if constexpr (std::integral<T>) {
-    constexpr std::size_t longest = 20;
-    char* const digits = out.room(longest);
-    out.set_end(std::to_chars(digits, digits + longest, value).ptr);
+concept Text = !UserType<T> && std::convertible_to<const T&, std::string_view>;
+
+inline constexpr std::size_t longest_number = 32;
+
+// No less than the size of what `print` writes.
+template <class T>
+std::size_t printed_bound(const T& value) {
+  std::size_t bound = 0;
+  if constexpr (Text<T>) {
+    bound = std::string_view(value).size();
   } else if constexpr (Number<T>) {
-    print_real(out, value);
+    bound = longest_number;
   } else if constexpr (Reversed<T>) {
-    print(out, value.value);
+    bound = printed_bound(value.value);
+  } else if constexpr (Fields<T>) {
+    for_each_field<field_count<T>>(
+        value, [&](const auto& field, auto) { bound += 1 + printed_bound(field); });
+  } else {
+    for (const typename T::value_type& element : value) bound += 1 + printed_bound(element);
+  }
+  return bound;
+}
+
+// Java's Float.toString and Double.toString.
+char* print_real(char* out, float value);
+char* print_real(char* out, double value);
+
+// Writes `value` at `out`, and returns the end.
+template <class T>
+char* print(char* out, const T& value) {
+  if constexpr (Text<T>) {
+    out = copy_exact(out, value);
+  } else if constexpr (std::same_as<T, bool>) {
+    out = copy_exact(out, value ? "true" : "false");
+  } else if constexpr (std::is_enum_v<T>) {
+    out = print(out, +static_cast<std::underlying_type_t<T>>(value));
+  } else if constexpr (std::same_as<T, char>) {
+    *out++ = value;
+  } else if constexpr (std::integral<T>) {
+    out = std::to_chars(out, out + longest_number, value).ptr;
+  } else if constexpr (Number<T>) {
+    out = print_real(out, value);
+  } else if constexpr (Reversed<T>) {
+    out = print(out, value.value);
   } else if constexpr (Fields<T>) {
     for_each_field<field_count<T>>(value, [&](const auto& field, auto index) {
-      if (index != 0) out.append("\t");
-      print(out, field);
+      if (index != 0) *out++ = '\t';
+      out = print(out, field);
     });
   } else {
-    std::string_view comma;
-    for (const typename T::value_type& element : value) {
-      out.append(std::exchange(comma, ","));
-      print(out, element);
+    for (bool first = true; const typename T::value_type& element : value) {
+      if (!std::exchange(first, false)) *out++ = ',';
+      out = print(out, element);
     }
   }
+  return out;
 }
 
 }  // namespace mrlocal::detail

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -63,7 +64,7 @@ class Program {
 
   // Writes what map emitted, for a map-only job.
   virtual void write(Batch batch, Sink& sink) const = 0;
-  // Writes one encoded record per key.
+  // Writes the records encoded, and one per key if the job combines.
   virtual void combine(SortedRecords& records, Sink& sink) const = 0;
   // Writes the job's output, and counts the groups.
   virtual void reduce(SortedRecords& records, Task& task, Sink& sink) const = 0;
@@ -80,6 +81,8 @@ struct Plan {
   std::variant<Input, Elements, SharedRun> input;
   std::variant<Output, SharedRun*> output;
   Options options;
+  // If set, it runs the job, in place of the usual stages on this machine.
+  std::function<Stats(const Plan&, Control&)> runner = nullptr;
 };
 
 }  // namespace mrlocal::detail

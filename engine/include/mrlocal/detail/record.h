@@ -88,8 +88,14 @@ class SortedRecords {
     record.value.remove_suffix(value_suffix_);
     return record;
   }
-  void pop() {
-    if (++next_ == end_) refill();
+  [[gnu::always_inline]] void pop() {
+    constexpr std::ptrdiff_t ahead = 16;  // Sorted records lie all over their range.
+    if (end_ - ++next_ > ahead) [[likely]] {
+      __builtin_prefetch(next_[ahead].record);
+      __builtin_prefetch(next_[ahead].record + 32);
+    } else if (next_ == end_) {
+      refill();
+    }
   }
 
   // How many records the cursor has yielded.

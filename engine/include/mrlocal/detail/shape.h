@@ -21,8 +21,8 @@ template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 template <class T>
-concept Number = std::integral<T> || std::is_enum_v<T> || std::same_as<T, float> ||
-                 std::same_as<T, double>;
+concept Number =
+    std::integral<T> || std::is_enum_v<T> || std::same_as<T, float> || std::same_as<T, double>;
 template <class T>
 concept String = std::same_as<T, std::string_view> || std::same_as<T, std::string>;
 template <class T>

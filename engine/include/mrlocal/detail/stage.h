@@ -4,7 +4,6 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
 #include <string_view>
 #include <type_traits>
 
@@ -37,14 +36,15 @@ struct StagedLayout {
 struct Batch {
   static constexpr std::size_t max_size = 512;
 
-  static std::string_view key_of(const char* staged) { return load<std::string_view>(staged); }
+  static std::string_view key_of(const char* staged) { return load_view(staged); }
   static const char* value_of(const char* staged) { return staged + sizeof(std::string_view); }
 
   const char* staged(std::size_t index) const { return first + index * layout.stride(); }
   Record operator[](std::size_t index) const {
     const char* const value = value_of(staged(index));
-    return {key_of(staged(index)), layout.flat ? std::string_view(value, layout.value_size)
-                                               : load<std::string_view>(value)};
+    return {key_of(staged(index)),
+            {layout.flat ? value : load_view(value).data(),
+             layout.flat ? layout.value_size : load_view(value).size()}};
   }
 
   const char* first;
@@ -111,9 +111,9 @@ class Stage {
     char* const staged = next_;
     char* const next = staged + layout.stride();
     const bool full = next == end_;
-    new (staged) std::string_view(key);
+    store_view(staged, key);
     if constexpr (!Flat<Value>) {
-      new (staged + sizeof key) std::string_view(value);
+      store_view(staged + sizeof key, value);
     } else if constexpr (layout.value_size > 0) {
       store<Value>(staged + sizeof key, value);
     }

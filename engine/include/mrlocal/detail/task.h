@@ -23,11 +23,12 @@ struct alignas(64) Task {
   std::uint64_t split_start = 0;
   std::uint64_t split_length = 0;
 
-  // The text in hand starts at `text_offset` of the file. Where all that comes before it is in
-  // memory too, `file_start` is set, and a message can give a line number.
+  // The text in hand starts at `text_offset` of the file. If `counted_to` is set, the lines before
+  // it are counted and the rest are in memory, so that a message can give a line number.
   const char* text = nullptr;
   std::uint64_t text_offset = 0;
-  const char* file_start = nullptr;
+  const char* counted_to = nullptr;
+  std::uint64_t lines_counted = 0;
   const char* record = nullptr;
 };
 

@@ -152,8 +152,9 @@ class TypedProgram final : public Program {
 
   std::int64_t partition(std::string_view bytes, int parts) const override {
     Decoder decoder;
-    const auto key = decoder.key<std::conditional_t<String<Key> && !Partitions<Job>,
-                                                    std::string_view, Key>>(bytes);
+    const auto key =
+        decoder.key<std::conditional_t<String<Key> && !Partitions<Job>, std::string_view, Key>>(
+            bytes);
     if constexpr (Partitions<Job>) {
       return static_cast<std::int64_t>(job_.partition(key, parts));
     } else {
@@ -170,7 +171,11 @@ class TypedProgram final : public Program {
   }
 
   void combine(SortedRecords& records, Sink& sink) const override {
-    if constexpr (Combines<Job>) pass_on(records, sink);
+    if constexpr (Combines<Job>) {
+      pass_on(records, sink);
+    } else {
+      for (; !records.empty(); records.pop()) sink.write_encoded(records.front());
+    }
   }
 
   void reduce(SortedRecords& records, Task& task, Sink& sink) const override {

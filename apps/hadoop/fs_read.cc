@@ -1,0 +1,125 @@
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <iostream>
+
+#include "hadoop/fs_commands.h"
+#include "mrlocal/mrlocal.h"
+
+namespace mrlocal::hadoop {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string size_column(std::uintmax_t size, const Call& call) {
+  return call.has("-h") ? size_text(size) : to_text(size);
+}
+
+void print_entry(const Place& place, const Call& call) {
+  struct stat status{};
+  if (::stat(place.path.c_str(), &status) != 0) place.fail(std::strerror(errno));
+  if (call.has("-C")) return void(std::puts(place.shown.c_str()));
+  const bool is_directory = S_ISDIR(status.st_mode);
+  std::string mode = is_directory ? "d" : "-";
+  for (unsigned bit = 0; bit < 9; ++bit)
+    mode += (status.st_mode & 0400U >> bit) != 0 ? "rwx"[bit % 3] : '-';
+  const passwd* const owner = ::getpwuid(status.st_uid);
+  const group* const owners = ::getgrgid(status.st_gid);
+  std::array<char, 32> time{};
+  std::strftime(time.data(), time.size(), "%Y-%m-%d %H:%M", std::localtime(&status.st_mtime));
+  std::printf(
+      "%s   %s %s %s %10s %s %s\n", mode.c_str(), is_directory ? "-" : "1",
+      owner != nullptr ? owner->pw_name : "?", owners != nullptr ? owners->gr_name : "?",
+      size_column(is_directory ? 0 : static_cast<std::uintmax_t>(status.st_size), call).c_str(),
+      time.data(), place.shown.c_str());
+}
+
+bool can_descend(const Place& place) { return place.is_directory() && !fs::is_symlink(place.path); }
+
+void list_directory(const Place& directory, const Call& call) {
+  const std::vector<Place> children = directory.children();
+  if (!children.empty() && !call.has("-R") && !call.has("-C"))
+    std::printf("Found %zu items\n", children.size());
+  for (const Place& child : children) {
+    print_entry(child, call);
+    if (call.has("-R") && can_descend(child)) list_directory(child, call);
+  }
+}
+
+std::uintmax_t size_of(const Place& place) {
+  if (!place.is_directory()) return fs::file_size(place.path);
+  std::uintmax_t size = 0;
+  for (const Place& child : place.children())
+    size += child.is_directory() && !can_descend(child) ? 0 : size_of(child);
+  return size;
+}
+
+struct Decode {
+  using Key = std::string_view;
+  using Value = None;
+  void map_block(std::string_view lines, auto& out) const { out.emit(lines, {}); }
+};
+
+}  // namespace
+
+void list(const Call& call) {
+  for (const Place& place : call.matches()) {
+    place.is_directory() && !call.has("-d") ? list_directory(place, call)
+                                            : print_entry(place, call);
+  }
+}
+
+void disk_usage(const Call& call) {
+  for (const Place& place : call.matches()) {
+    for (const Place& item :
+         place.is_directory() && !call.has("-s") ? place.children() : std::vector{place}) {
+      const std::string size = size_column(size_of(item), call);
+      std::printf("%s  %s  %s\n", size.c_str(), size.c_str(), item.shown.c_str());
+    }
+  }
+}
+
+bool copy_bytes(const Place& file, std::ostream& out) {
+  if (file.is_directory()) file.fail("Is a directory");
+  std::ifstream in(file.path, std::ios::binary);
+  std::vector<char> buffer(1 << 17);
+  while (out && in) out.write(buffer.data(), in.read(buffer.data(), std::ssize(buffer)).gcount());
+  if (out && !in.eof()) file.fail(std::strerror(errno));
+  return static_cast<bool>(out.flush());
+}
+
+void cat(const Call& call) {
+  for (const Place& file : call.matches()) {
+    if (!copy_bytes(file, std::cout))
+      throw Error(Error::Kind::output, "Unable to write to output stream.");
+  }
+}
+
+void text(const Call& call) {
+  Options options;
+  options.reducers = 0;
+  options.line_end = "";
+  for (const Place& file : call.matches()) {
+    if (file.is_directory()) file.fail("Is a directory");
+    run(Decode{}, file.path.native(), Output::StandardOutput{}, options);
+  }
+}
+
+bool test(const Call& call) {
+  const std::vector<Place> places = Place::matching(call.arguments[0]);
+  return !places.empty() && std::ranges::all_of(places, [&](const Place& place) {
+    if (call.has("-d") || call.has("-f")) return place.is_directory() == call.has("-d");
+    if (call.has("-z") || call.has("-s"))
+      return (place.is_directory() || size_of(place) == 0) == call.has("-z");
+    return true;
+  });
+}
+
+}  // namespace mrlocal::hadoop

@@ -1,0 +1,159 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <functional>
+
+#include "hadoop/fs_commands.h"
+#include "mrlocal/mrlocal.h"
+
+namespace mrlocal::hadoop {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_file(const Place& a, const Place& b) {
+  std::error_code ignored;
+  return fs::equivalent(a.path, b.path, ignored);
+}
+
+void check_parent(const Place& place) {
+  if (!fs::is_directory(fs::absolute(place.path).parent_path()))
+    place.fail("No such file or directory");
+}
+
+// The file appears whole or not at all. `write` returns whether it succeeded.
+void write_file(const Place& file, bool may_replace,
+                const std::function<bool(std::ostream&)>& write) {
+  check_parent(file);
+  if (file.exists() && (!may_replace || file.is_directory())) file.fail("File exists");
+  if (file.exists()) file.check_disposable();
+  const fs::path draft = file.path.parent_path() / to_text(".mrlocal-copying-", ::getpid());
+  try {
+    std::ofstream out(draft, std::ios::binary);
+    if (!out || !write(out) || !out.flush()) file.fail(std::strerror(errno));
+    fs::rename(draft, file.path);
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+void copy(const Place& from, const Place& to, bool may_replace) {
+  if (same_file(from, to)) return;
+  if (!from.is_directory())
+    return write_file(to, may_replace, [&](std::ostream& out) { return copy_bytes(from, out); });
+  const fs::path source = fs::canonical(from.path);
+  if (std::ranges::mismatch(source, fs::weakly_canonical(fs::absolute(to.path))).in1 ==
+      source.end()) {
+    from.fail("cannot be copied into itself");
+  }
+  check_parent(to);
+  const bool is_new = fs::create_directory(to.path);
+  for (const Place& child : from.children()) copy(child, to / child.path.filename(), may_replace);
+  // A fresh copy of a job's output is as disposable as the original.
+  if (is_new && is_job_output(from.path)) std::ofstream(to.path / ".mrlocal");
+}
+
+void copy_all(const std::vector<Place>& sources, const Place& target, const Call& call) {
+  if ((sources.size() > 1 || target.shown.ends_with('/')) && !target.is_directory()) {
+    target.fail(target.exists() ? "Is not a directory" : "No such file or directory");
+  }
+  for (const Place& source : sources) {
+    if (!source.exists()) source.fail("No such file or directory");
+    if (same_file(source, target)) continue;
+    fs::path name = fs::absolute(source.path).lexically_normal();
+    if (!name.has_filename()) name = name.parent_path();
+    copy(source, target.is_directory() ? target / name.filename() : target, call.has("-f"));
+  }
+}
+
+// Takes the last argument off. If there is only one, the target is the current directory.
+std::string take_target(Call& call) {
+  if (call.arguments.size() == 1) return ".";
+  std::string target = std::move(call.arguments.back());
+  call.arguments.pop_back();
+  return target;
+}
+
+}  // namespace
+
+void put(const Call& call) {
+  Call rest = call;
+  const Place target = Place::remote(take_target(rest));
+  std::vector<Place> sources;
+  for (const std::string& argument : rest.arguments) {
+    const Place source = Place::local(argument == "-" ? "/dev/stdin" : argument);
+    const std::vector<std::string> matches =
+        source.exists() ? std::vector<std::string>() : expand_glob(source.path);
+    if (matches.empty()) sources.push_back(source);
+    std::ranges::transform(matches, std::back_inserter(sources), Place::local);
+  }
+  copy_all(sources, target, call);
+}
+
+void get(const Call& call) {
+  Call rest = call;
+  const Place target = Place::local(take_target(rest));
+  copy_all(rest.matches(), target, call);
+}
+
+void get_merged(const Call& call) {
+  Call rest = call;
+  const Place target = Place::local(take_target(rest));
+  std::vector<Place> files;
+  for (const Place& source : rest.matches()) {
+    std::ranges::move(source.is_directory() ? source.children() : std::vector{source},
+                      std::back_inserter(files));
+  }
+  std::erase_if(files, [&](const Place& file) {
+    return file.is_directory() || (call.has("-skip-empty-file") && fs::is_empty(file.path));
+  });
+  write_file(target, true, [&](std::ostream& out) {
+    return std::ranges::all_of(files, [&](const Place& file) {
+      return copy_bytes(file, out) && out << (call.has("-nl") ? "\n" : "");
+    });
+  });
+}
+
+void make_directories(const Call& call) {
+  for (const std::string& argument : call.arguments) {
+    const Place directory = Place::remote(argument);
+    if (directory.exists() && !(call.has("-p") && directory.is_directory()))
+      directory.fail("File exists");
+    if (!call.has("-p")) check_parent(directory);
+    fs::create_directories(directory.path);
+  }
+}
+
+void remove(const Call& call) {
+  Call present = call;
+  if (call.has("-f"))
+    std::erase_if(present.arguments,
+                  [](auto& pattern) { return Place::matching(pattern).empty(); });
+  const std::vector<Place> places = present.matches();
+  for (const Place& place : places) {
+    if (place.is_directory() && !call.has("-r") && !call.has("-R")) place.fail("Is a directory");
+    place.check_disposable();
+  }
+  for (const Place& place : places) {
+    fs::remove_all(place.path);
+    std::printf("Deleted %s\n", place.shown.c_str());
+  }
+}
+
+void touch_empty(const Call& call) {
+  for (const std::string& argument : call.arguments) {
+    const Place file = Place::remote(argument);
+    if (!file.exists()) {
+      write_file(file, false, [](std::ostream&) { return true; });
+    } else if (file.is_directory() || !fs::is_empty(file.path)) {
+      file.fail("Not a zero-length file");
+    }
+  }
+}
+
+}  // namespace mrlocal::hadoop

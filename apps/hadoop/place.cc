@@ -1,0 +1,90 @@
+#include "hadoop/place.h"
+
+#include <algorithm>
+
+#include "mrlocal/mrlocal.h"
+
+namespace mrlocal::hadoop {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_our_marker(const fs::path& path) {
+  return path.filename() == ".mrlocal" || path.filename() == HadoopPaths::root_marker;
+}
+
+fs::path without_final_slash(fs::path path) {
+  return path.has_filename() || !path.has_relative_path() ? path : path.parent_path();
+}
+
+}  // namespace
+
+Place Place::remote(const std::string& argument) {
+  const HadoopPaths paths;
+  return {argument, without_final_slash(paths.local(argument)), paths.in_hdfs(argument)};
+}
+
+Place Place::local(const std::string& argument) {
+  return argument.starts_with("file:/") ? remote(argument)
+                                        : Place{argument, without_final_slash(argument)};
+}
+
+std::vector<Place> Place::matching(const std::string& pattern) {
+  const Place whole = remote(pattern);
+  if (whole.exists()) return {whole};
+  // A match is shown as the pattern's start, as typed, and then what the rest stood for.
+  const std::string start =
+      pattern.substr(0, pattern.rfind('/', pattern.find_first_of("*?[{\\")) + 1);
+  const fs::path base = remote(start.empty() ? "." : start).path;
+  std::vector<Place> matches;
+  for (const fs::path match : expand_glob(whole.path)) {
+    if (!is_our_marker(match))
+      matches.push_back(remote(
+          start + match.lexically_normal().lexically_relative(base.lexically_normal()).native()));
+  }
+  return matches;
+}
+
+bool Place::exists() const {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+bool Place::is_directory() const {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+Place Place::operator/(const std::string& name) const {
+  const std::string child =
+      shown == "." ? "./" + name : to_text(shown, shown.ends_with('/') ? "" : "/", name);
+  return in_hdfs ? remote(child) : Place{child, path / name};
+}
+
+std::vector<Place> Place::children() const {
+  std::vector<Place> children;
+  for (const fs::path& entry : fs::directory_iterator(path)) {
+    if (is_our_marker(entry)) continue;
+    children.push_back(*this / entry.filename());
+    if (shown == ".") children.back().shown = entry.filename();
+  }
+  std::ranges::sort(children, {}, &Place::shown);
+  return children;
+}
+
+void Place::check_disposable() const {
+  if (in_hdfs) {
+    if (HadoopPaths().within_hdfs(path.native()) == "/") fail("the root cannot be deleted");
+  } else if (fs::is_symlink(path) ||
+             !is_job_output(is_directory() ? path : fs::absolute(path).parent_path())) {
+    fail(
+        "this is local data and not a job's output, so mrlocal will not delete or replace it; see "
+        "'mrlocal hadoop-env --help'");
+  }
+}
+
+void Place::fail(std::string_view problem) const {
+  throw Error(Error::Kind::input, to_text("`", shown, "': ", problem), path);
+}
+
+}  // namespace mrlocal::hadoop

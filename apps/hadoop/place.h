@@ -1,0 +1,35 @@
+// A file as hadoop fs sees it: by the name that the user gave, and by its local path.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mrlocal::hadoop {
+
+struct Place {
+  // An argument on Hadoop's side of a command, and one on the local side.
+  static Place remote(const std::string& argument);
+  static Place local(const std::string& argument);
+  // All that a glob on Hadoop's side matches.
+  static std::vector<Place> matching(const std::string& pattern);
+
+  bool exists() const;
+  bool is_directory() const;
+  Place operator/(const std::string& name) const;
+  // Sorted, without mrlocal's markers.
+  std::vector<Place> children() const;
+
+  // Throws unless it may be deleted or replaced: inside the stand-in for HDFS, or job output.
+  void check_disposable() const;
+  // Throws in the form of Hadoop's messages.
+  [[noreturn]] void fail(std::string_view problem) const;
+
+  std::string shown;
+  std::filesystem::path path;
+  bool in_hdfs = false;
+};
+
+}  // namespace mrlocal::hadoop

@@ -1,0 +1,144 @@
+#include "streaming/script.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+#include <ranges>
+#include <utility>
+
+namespace mrlocal::streaming {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+// Quotes group, and also end a word. Nothing else is special.
+Words split_command(std::string_view command) {
+  Words words;
+  while (!command.empty()) {
+    const bool is_quoted = command[0] == '"' || command[0] == '\'';
+    const std::size_t end = std::min(
+        is_quoted ? command.find(command[0], 1) : command.find_first_of(" \"'"), command.size());
+    if (end > is_quoted) words.emplace_back(command.substr(is_quoted, end - is_quoted));
+    command.remove_prefix(std::min(end + (is_quoted || end == 0), command.size()));
+  }
+  return words;
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+bool is_executable(const fs::path& path) {
+  return is_file(path) && ::access(path.c_str(), X_OK) == 0;
+}
+
+std::optional<fs::path> find_on_path(const std::string& name) {
+  const char* const path = std::getenv("PATH");
+  for (const auto directory :
+       std::views::split(std::string_view(path != nullptr ? path : "/usr/bin:/bin"), ':')) {
+    const fs::path candidate = fs::path(directory.begin(), directory.end()) / name;
+    if (is_executable(candidate)) return candidate;
+  }
+  return std::nullopt;
+}
+
+std::string first_line_of(const fs::path& path) {
+  std::array<char, 256> start{};
+  std::ifstream file(path, std::ios::binary);
+  const std::string_view text(
+      start.data(), static_cast<std::size_t>(file.read(start.data(), start.size()).gcount()));
+  return std::string(text.substr(0, text.find('\n')));
+}
+
+bool looks_like_java_class(std::string_view word) {
+  const std::string_view last = word.substr(word.rfind('.') + 1);
+  return word.find('/') == word.npos && !last.empty() &&
+         std::isupper(static_cast<unsigned char>(last[0])) != 0 && last.size() > 3;
+}
+
+[[noreturn]] void refuse(const Script& script, std::string_view cause) {
+  throw Error(Error::Kind::job,
+              to_text("cannot start the ", script.role, " ", quote(script.command), ": ", cause));
+}
+
+// The words of a #! line, which has a program and at most one argument.
+Words interpreter_in(std::string_view line, const Script& script) {
+  if (line.ends_with('\r')) {
+    refuse(script, to_text("it has Windows (CRLF) line ends, which break its #! line; fix them "
+                           "with: sed -i 's/\\r$//' ",
+                           script.arguments[0]));
+  }
+  line = trim(line.substr(2));
+  Words words = {std::string(line.substr(0, line.find_first_of(blanks)))};
+  if (line.size() > words[0].size()) words.emplace_back(trim(line.substr(words[0].size())));
+  const bool through_env =
+      words[0].ends_with("/env") && words.size() == 2 && !words[1].starts_with('-');
+  if (through_env ? !find_on_path(words[1]) : !is_executable(words[0])) {
+    refuse(script, to_text("its #! line names the interpreter ", quote(words[through_env]),
+                           ", which is not installed"));
+  }
+  return words;
+}
+
+// Hadoop would make the file executable. We leave its mode alone, and do what the kernel would.
+Words launcher_of(const fs::path& file, const Script& script, const Workplace& workplace) {
+  const std::string line = first_line_of(file);
+  if (line.starts_with("\xEF\xBB\xBF#!"))
+    refuse(script, "a byte-order mark hides its #! line; save it as UTF-8 without one");
+  const bool is_binary = line.starts_with("\177ELF") || line.empty();
+  if (is_binary && is_executable(file)) return {file};
+  if (is_binary && !line.empty()) {
+    const fs::path copy = workplace.scratch() / script.role;
+    fs::copy_file(file, copy);
+    fs::permissions(copy, fs::perms::owner_all);
+    return {copy};
+  }
+  Words words = line.starts_with("#!") ? interpreter_in(line, script) : Words{"/bin/sh"};
+  words.push_back(file);
+  return words;
+}
+
+std::string guess_cause(const Words& words, const Workplace& workplace) {
+  for (const std::string_view word : words) {
+    constexpr std::array shell_syntax = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"};
+    if (std::ranges::count(shell_syntax, word) > 0) {
+      return to_text("there is no shell, so ", quote(word),
+                     " was passed as an argument; write sh -c '...'");
+    }
+  }
+  if (words.size() < 2 || !words[0].ends_with("sh") || !is_file(workplace.find(words[1])))
+    return {};
+  if (first_line_of(workplace.find(words[1])).ends_with('\r'))
+    return quote(words[1]) + " has Windows (CRLF) line ends, which a shell misreads";
+  return words[0] == "/bin/sh" ? "if it is not a shell script, give it a #! line" : "";
+}
+
+}  // namespace
+
+Script::Script(std::string script_role, std::string script_command, const Workplace& workplace)
+    : role(std::move(script_role)),
+      command(std::move(script_command)),
+      arguments(split_command(command)) {
+  if (arguments.empty()) throw Error(Error::Kind::usage, "the " + role + " is empty");
+  const std::string name = arguments[0];
+  std::optional<fs::path> program = workplace.find(name);
+  if (!is_file(*program)) program = name.find('/') == name.npos ? find_on_path(name) : std::nullopt;
+  if (!program && arguments.size() == 1 && looks_like_java_class(name)) {
+    throw Error(Error::Kind::usage,
+                to_text("the ", role, " ", name, " is a Java class that mrlocal does not have"));
+  }
+  if (!program) refuse(*this, quote(name) + " is not here, not shipped, and not on PATH");
+
+  const Words launcher = launcher_of(fs::absolute(*program), *this, workplace);
+  arguments.erase(arguments.begin());
+  arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
+  likely_cause = guess_cause(arguments, workplace);
+}
+
+}  // namespace mrlocal::streaming

@@ -1,0 +1,24 @@
+// A mapper, combiner or reducer command: how to start it, and what to say when it fails.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "streaming/workplace.h"
+
+namespace mrlocal::streaming {
+
+struct Script {
+  // Cuts the command into words as Hadoop does, and finds its program. Throws if it could not
+  // start.
+  Script(std::string script_role, std::string script_command, const Workplace& workplace);
+
+  std::string role;
+  std::string command;
+  std::vector<std::string> arguments;
+  std::string likely_cause;  // Of a failure, if the command shows one.
+};
+
+}  // namespace mrlocal::streaming

@@ -1,0 +1,122 @@
+#include "streaming/script_task.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <filesystem>
+#include <utility>
+
+#include "mrlocal/hadoop.h"
+
+namespace mrlocal::streaming {
+namespace {
+
+std::vector<std::string> environment_of(const Setup& setup, const ScriptTask::Identity& task) {
+  Configuration config = setup.task_config;
+  const std::string id =
+      to_text(config.get("mapreduce.job.id", "job").substr(3), task.is_map ? "_m_" : "_r_",
+              to_text(1'000'000 + task.number % 1'000'000).substr(1));
+  config.set("mapreduce.task.id", "task" + id);
+  config.set("mapreduce.task.attempt.id", "attempt" + id + "_0");
+  config.set("mapreduce.task.partition", to_text(task.number));
+  config.set("mapreduce.task.ismap", to_text(task.is_map));
+  if (task.is_map) {
+    config.set("mapreduce.map.input.file", HadoopPaths().uri(task.file));
+    config.set("mapreduce.map.input.start", to_text(task.start));
+    config.set("mapreduce.map.input.length", to_text(task.length));
+  }
+
+  constexpr std::size_t longest_value = 100'000;  // The kernel refuses one much longer.
+  std::vector<std::string> variables;
+  for (const std::string& key : config.keys()) {
+    for (std::string name : {key, std::string(Configuration::old_name(key).value_or(key))}) {
+      std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+      variables.push_back(name + "=" + config.get(key, "").substr(0, longest_value));
+    }
+  }
+  variables.insert(variables.end(), setup.environment.begin(), setup.environment.end());
+  return variables;
+}
+
+}  // namespace
+
+ScriptTask::Identity ScriptTask::Identity::of(const Context& task, bool is_map) {
+  return {is_map, task.task(), std::string(task.file()), task.split_start(), task.split_length()};
+}
+
+ScriptTask::ScriptTask(const Script& script, const Setup& setup, Identity identity, Context& out,
+                       std::function<void(std::string_view)> on_lines)
+    : script_(script),
+      setup_(setup),
+      identity_(std::move(identity)),
+      out_(out),
+      process_({.arguments = script.arguments,
+                .environment = environment_of(setup, identity_),
+                .directory = setup.workplace->enter(),
+                .on_output = std::move(on_lines),
+                .on_error =
+                    [this](std::string_view lines) {
+                      for_each_line(lines, [this](auto line) { take_error_line(line); });
+                    },
+                .check = [&out] { out.check_cancelled(); },
+                .longest_line = out.record_limit()}) {}
+
+void ScriptTask::write(std::string_view key, std::string_view value, const LineFormat& format) {
+  write(key);
+  if (!format.key_only) {
+    write(format.separator);
+    write(value);
+  }
+  write("\n");
+}
+
+void ScriptTask::take_error_line(std::string_view line) {
+  if (!line.starts_with(setup_.reporter_prefix)) {
+    const std::string whole = to_text(line, "\n");
+    std::fwrite(whole.data(), 1, whole.size(), stderr);
+    return;
+  }
+  std::string_view report = line.substr(setup_.reporter_prefix.size());
+  if (report.starts_with("status:")) {
+    status_ = trim(report.substr(report.find(':') + 1));
+    return;
+  }
+  if (report.starts_with("counter:") && std::ranges::count(report, ',') == 2) {
+    report = trim(report.substr(report.find(':') + 1));
+    const std::size_t first = report.find(',');
+    const std::size_t last = report.rfind(',');
+    if (const auto step = parse_number<std::int64_t>(report.substr(last + 1))) {
+      std::int64_t& counter =
+          counters_.at(report.substr(0, first), report.substr(first + 1, last - first - 1));
+      counter = checked_sum(counter, *step);
+      return;
+    }
+  }
+  if (std::exchange(warned_, true)) return;
+  out_.warn(to_text("ignored ", quote(line, 100), " from the ", script_.role,
+                    "; a counter is reporter:counter:GROUP,NAME,N"));
+}
+
+void ScriptTask::finish(bool keep_counters) {
+  const std::string ending = process_.finish();
+  if (!ending.empty()) {
+    std::string message = to_text(
+        "the ", script_.role, " ", quote(script_.command), " ", ending, " on ",
+        identity_.is_map ? "input " + quote(identity_.file) : to_text("part ", identity_.number));
+    if (identity_.start > 0 && identity_.is_map)
+      message += to_text(" (the split at offset ", identity_.start, ")");
+    if (!setup_.failure_is_fatal) {
+      out_.warn(message);
+    } else {
+      if (!status_.empty()) message += "\n  its last status: " + status_;
+      if (!script_.likely_cause.empty()) message += "\n  likely cause: " + script_.likely_cause;
+      if (!process_.error_tail().empty()) message += "\n  the end of its standard error:";
+      for_each_line(process_.error_tail(),
+                    [&](std::string_view line) { message += to_text("\n    ", line); });
+      throw Error(Error::Kind::job, message, identity_.file);
+    }
+  }
+  if (keep_counters) out_.add_counters(counters_);
+}
+
+}  // namespace mrlocal::streaming

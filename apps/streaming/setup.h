@@ -1,0 +1,81 @@
+// All that a Streaming job's tasks need to know, worked out from its command line.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrlocal/command.h"
+#include "streaming/key_fields.h"
+#include "streaming/script.h"
+#include "streaming/workplace.h"
+
+namespace mrlocal::streaming {
+
+struct Arguments {
+  std::vector<std::string> inputs, files, archives, environment;
+  std::string output, mapper, combiner, reducer, input_format, output_format, partitioner, io;
+};
+
+// How a line holds a key and a value.
+struct LineFormat {
+  // The key ends at the separator after its last field. With fewer, it is the whole line.
+  std::pair<std::string_view, std::string_view> split(std::string_view line) const {
+    std::size_t end = key_only ? line.npos : line.find(separator);
+    for (std::size_t field = 1; field < key_fields && end != line.npos; ++field) {
+      end = line.find(separator, end + separator.size());
+    }
+    if (end == line.npos) return {line, line.substr(line.size())};
+    return {line.substr(0, end), line.substr(end + separator.size())};
+  }
+
+  std::string separator = "\t";
+  std::size_t key_fields = 1;
+  bool key_only = false;
+};
+
+// What the keys of the input are.
+enum class InputKeys { offsets, first_field };
+
+struct Setup {
+  InputKeys input_keys = InputKeys::offsets;
+  LineFormat input;                  // For InputKeys::first_field.
+  bool one_record_per_call = false;  // Of map_block, whose text then has no line ends to look for.
+
+  // With no script, a stage passes its records on.
+  std::optional<Script> mapper;
+  bool mapper_gets_keys = false;
+  LineFormat to_mapper;
+  LineFormat from_mapper;
+
+  std::optional<Script> combiner;
+
+  int reducers = 1;
+  std::optional<KeyFields> comparator;
+  std::optional<KeyFields> partitioner;
+
+  std::optional<Script> reducer;
+  bool aggregates = false;
+  std::int64_t most_unique = 0;
+  LineFormat to_reducer;
+  LineFormat from_reducer;
+
+  const Workplace* workplace = nullptr;
+  Configuration task_config;             // Exported to scripts, with each task's own keys.
+  std::vector<std::string> environment;  // From -cmdenv.
+  std::string reporter_prefix;
+  bool failure_is_fatal = true;
+};
+
+// The configuration keys that `make_setup` reads.
+std::vector<std::string> streaming_keys();
+
+// Also sets the driver's options. Throws, before any work, on what cannot be done.
+Setup make_setup(const Arguments& arguments, const Workplace& workplace, Driver& driver);
+
+}  // namespace mrlocal::streaming

@@ -1,0 +1,95 @@
+"""The contenders. A peer is installed into the cache when it is first needed."""
+
+import shutil
+from pathlib import Path
+
+from .timing import Contender
+from .workspace import BIN, CACHE, OUT, ROOT, THREADS, shell
+
+CLICKHOUSE_RUNNER = """
+const start = process.hrtime.bigint();
+chdb.query(process.argv[1]);
+console.log(Number(process.hrtime.bigint() - start) / 1e9);
+"""
+
+
+def conda(name: str) -> Path:
+    shell('"$1" install "$2"', ROOT / "dev", name)
+    return CACHE / name
+
+
+def program(name: str, *arguments: object, label: str = "", checked: bool = True) -> Contender:
+    """One of our programs that has the common options."""
+    argv = [str(BIN / name), *map(str, arguments), "-q", "--no-sync"]
+    return Contender(label or name, argv, checked=checked)
+
+
+def mrlocal(*arguments: object, label: str = "mrlocal", checked: bool = True) -> Contender:
+    return program("mrlocal", *arguments, label=label, checked=checked)
+
+
+def pipeline(name: str, script: str, *arguments: object, checked: bool = True) -> Contender:
+    """A bash script, whose standard output is the result."""
+    argv = ["bash", "-o", "pipefail", "-c", f'({script}) >"$0"', str(OUT), *map(str, arguments)]
+    return Contender(name, argv, checked=checked, env={"LC_ALL": "C"})
+
+
+def quoted(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def clickhouse(select: str, source: Path) -> Contender:
+    """`select` reads the table LINES, whose column is `line`. Only the query is timed."""
+    prefix = CACHE / "clickhouse"
+    if not (prefix / "node_modules" / "chdb").exists():
+        shell('mkdir -p "$1"; npm install --prefix "$1" chdb', prefix)
+    query = select.replace("LINES", f"file({quoted(source)}, LineAsString)")
+    query += f" INTO OUTFILE {quoted(OUT)} FORMAT TSVRaw SETTINGS max_threads = {THREADS}"
+    runner = "const chdb = require('chdb'); chdb.query('SELECT 1');" + CLICKHOUSE_RUNNER
+    env = {"NODE_PATH": str(prefix / "node_modules")}
+    return Contender("ClickHouse", ["node", "-e", runner, query], prints_seconds=True, env=env)
+
+
+def duckdb(select: str, source: Path) -> Contender:
+    """As `clickhouse`, but the whole process is timed."""
+    lines = (
+        f"read_csv({quoted(source)}, columns={{'line':'VARCHAR'}}, delim='\x01', quote='', "
+        "escape='', header=false, auto_detect=false, ignore_errors=true)"
+    )
+    query = (
+        f"SET threads = {THREADS}; COPY ({select.replace('LINES', lines)}) TO {quoted(OUT)} "
+        "(DELIMITER '\t', HEADER false, QUOTE '', ESCAPE '')"
+    )
+    return Contender("DuckDB", [str(conda("duckdb") / "bin" / "duckdb"), "-c", query])
+
+
+def counters(source: Path, in_clickhouse: str, in_duckdb: str) -> list[Contender]:
+    """Both databases, counting the non-empty values of an expression over `line`."""
+    count = (
+        "SELECT w, count(*) FROM (SELECT {} AS w FROM LINES) WHERE w != '' GROUP BY w ORDER BY w"
+    )
+    return [
+        clickhouse(count.format(in_clickhouse), source),
+        duckdb(count.format(in_duckdb), source),
+    ]
+
+
+def word_counters(source: Path, only_spaces: bool = True) -> list[Contender]:
+    """Each with its fastest way of splitting that is right for the corpus."""
+    if only_spaces:
+        return counters(
+            source, "arrayJoin(splitByChar(' ', line))", "unnest(string_split(line, ' '))"
+        )
+    spaced = "replace(replace(line, chr(9), ' '), chr(12), ' ')"
+    return counters(
+        source, "arrayJoin(splitByWhitespace(line))", f"unnest(string_split({spaced}, ' '))"
+    )
+
+
+def hadoop(*arguments: object) -> Contender:
+    spark = conda("spark")
+    jars = next(spark.glob("lib/python3*/site-packages/pyspark/jars"))
+    argv = [str(ROOT / "tests" / "hadoop" / "oracle" / "hadoop-oracle"), *map(str, arguments)]
+    if not shutil.which("javac"):
+        argv = ["bash", "-c", 'PATH="$0:$PATH" exec "$@"', str(spark / "bin"), *argv]
+    return Contender("Hadoop", argv, env={"HADOOP_JARS": str(jars)})

@@ -1,0 +1,129 @@
+"""Runs the contenders of a row in turns, and checks that they write the same bytes."""
+
+import hashlib
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypedDict
+
+from .workspace import OUT, SCRATCH, remove
+
+# A peer this much slower than the best one in the first round is not run again.
+HOPELESS = 1.5
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A command that writes its result to OUT, as a file or as a directory of parts."""
+
+    name: str
+    argv: list[str]
+    prints_seconds: bool = False  # It times itself, to leave out a start-up that is not its own.
+    checked: bool = True  # False for a baseline that does other work.
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    # Ours, then the peers. A function, so that only the chosen rows make their corpora.
+    contenders: Callable[[], list[Contender]]
+    slow: bool = False
+    any_order: bool = False
+
+
+class Timing(TypedDict):
+    name: str
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    runs: int
+    same_output: bool
+
+
+class Outcome(TypedDict):
+    row: str
+    ours: Timing
+    peers: list[Timing]
+
+
+def best_peer(outcome: Outcome) -> Timing | None:
+    valid = [peer for peer in outcome["peers"] if peer["same_output"]]
+    return min(valid, key=lambda peer: peer["seconds"], default=None)
+
+
+def ratio(outcome: Outcome) -> float | None:
+    peer = best_peer(outcome)
+    return peer["seconds"] / outcome["ours"]["seconds"] if peer else None
+
+
+def digest(output: Path, any_order: bool) -> str:
+    files = sorted(output.glob("part-*")) if output.is_dir() else [output]
+    total = hashlib.sha1()
+    if any_order:
+        total.update(
+            b"\n".join(sorted(line for f in files for line in f.read_bytes().split(b"\n") if line))
+        )
+        return total.hexdigest()
+    for path in files:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                total.update(block)
+    return total.hexdigest()
+
+
+def run_once(contender: Contender) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and peak MB."""
+    remove(OUT)
+    printed, log = SCRATCH / "stdout", SCRATCH / "stderr"
+    with printed.open("wb") as stdout, log.open("wb") as stderr:
+        environment = os.environ | contender.env
+        start = time.perf_counter()
+        child = subprocess.Popen(
+            contender.argv, stdout=stdout, stderr=stderr, env=environment, cwd=SCRATCH
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = status
+    if status != 0:
+        raise RuntimeError(f"{contender.name} failed:\n{log.read_text(errors='replace')[-2000:]}")
+    if contender.prints_seconds:
+        seconds = float(printed.read_text().split()[-1])
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+
+
+def measure(row: Row, rounds: int) -> Outcome:
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    contenders = row.contenders()
+    run_once(contenders[0])  # Warms the page cache.
+    checks = any(peer.checked for peer in contenders[1:])
+    expected = digest(OUT, row.any_order) if checks else None
+
+    samples = []
+    same = []
+    for contender in contenders:
+        samples.append([run_once(contender)])
+        same.append(not (checks and contender.checked) or digest(OUT, row.any_order) == expected)
+    best = min((s[0][0] for s, ok in zip(samples[1:], same[1:], strict=True) if ok), default=0)
+    for _ in range(rounds - 1):
+        for i, contender in enumerate(contenders):
+            if i == 0 or (same[i] and not row.slow and samples[i][0][0] <= HOPELESS * best):
+                samples[i].append(run_once(contender))
+    remove(OUT)
+
+    timings = [
+        Timing(
+            name=contender.name,
+            seconds=statistics.median(run[0] for run in runs),
+            cpu_seconds=statistics.median(run[1] for run in runs),
+            peak_mb=max(run[2] for run in runs),
+            runs=len(runs),
+            same_output=ok,
+        )
+        for contender, runs, ok in zip(contenders, samples, same, strict=True)
+    ]
+    return Outcome(row=row.name, ours=timings[0], peers=timings[1:])

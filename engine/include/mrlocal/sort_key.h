@@ -1,0 +1,22 @@
+// Keys whose fields are known only at run time. Build one as a string, field by field; such strings
+// sort as the tuples of those fields would.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "mrlocal/detail/encoding.h"
+
+namespace mrlocal {
+
+// `field` is of any type in types.h.
+template <class Field>
+void append_sort_field(std::string& key, const Field& field) {
+  const std::size_t size = key.size();
+  key.resize(size + detail::encoded_bound<false>(field));
+  key.resize(
+      static_cast<std::size_t>(detail::encode<false>(key.data() + size, field) - key.data()));
+}
+
+}  // namespace mrlocal

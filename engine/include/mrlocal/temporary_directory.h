@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace mrlocal {
+
+// A private directory under $TMPDIR or /tmp, removed with all that is in it. Link with
+// mrlocal::cli.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace mrlocal

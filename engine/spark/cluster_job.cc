@@ -1,0 +1,105 @@
+#include "spark/cluster_job.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "mrlocal/hadoop.h"
+#include "mrlocal/text.h"
+#include "output/staging.h"
+#include "stages.h"
+
+namespace mrlocal::detail::spark {
+namespace {
+
+[[noreturn]] void refuse(std::string_view reason) {
+  throw Error(Error::Kind::usage, to_text("this job cannot run on Spark: ", reason));
+}
+
+Manifest describe(const Plan& plan, const Listing& listing, Control& control) {
+  Manifest manifest;
+  manifest.launch_directory = std::filesystem::current_path();
+  const auto* const output = std::get_if<Output>(&plan.output);
+  manifest.output = output == nullptr ? Manifest::Output::records
+                    : std::holds_alternative<std::string>(output->target())
+                        ? Manifest::Output::part_files
+                        : Manifest::Output::text;
+  for (const std::string& key : plan.options.config.keys())
+    manifest.config[key] = plan.options.config.get(key, "");
+  for (const char* const name :
+       {HadoopPaths::root_variable, HadoopPaths::command_variable, "HADOOP_USER_NAME"}) {
+    if (const char* const value = std::getenv(name)) manifest.environment[name] = value;
+  }
+  for (const InputFile& file : listing.files) {
+    if (file.kind == InputFile::Kind::text || file.is_standard_input || !file.is_on_disk) {
+      refuse(quote(file.name) + " is not a file that the workers can open");
+    }
+  }
+  for (const Piece& piece : plan_splits(listing.files, RecordFormat(plan.options), control)) {
+    const InputFile& file = piece.files.front();
+    manifest.splits.push_back(
+        {file.name, file.source, file.size, piece.kind, piece.begin, piece.end});
+  }
+  return manifest;
+}
+
+void add_counts(const Report& report, Task& task) {
+  for (std::size_t i = 0; const auto& [name, total] : total_names)
+    task.totals.*total += report.totals[i++];
+  for (const auto& [group, name, value] : report.counters) task.counters.at(group, name) += value;
+}
+
+void take_output(const Report& report, const Manifest& manifest, const Options& options,
+                 Destination& destination) {
+  if (manifest.output == Manifest::Output::part_files) {
+    for (std::size_t i = 0; i < report.parts; ++i)
+      destination.adopt(report.first_part + i, report.output + "/" + part_name(i, options));
+    return;
+  }
+  const auto file = sys::File::open(report.output, O_RDONLY, Error::Kind::output);
+  ByteBuffer block;
+  while (const auto header = read_block(file, block))
+    destination.write(report.first_part + header->part, block.view(), header->tag);
+  for (std::size_t i = 0; i < report.parts; ++i) destination.close(report.first_part + i);
+}
+
+Stats run_on(const Cluster& cluster, const Plan& plan, Control& control) {
+  return execute(plan, control, [&](const Listing& listing, Destination& destination, SpillStore&) {
+    Manifest manifest = describe(plan, listing, control);
+    const Staging shared(OutputPath(cluster.output, false));
+    manifest.shared_directory = shared.path();
+    manifest.files = cluster.files;
+    control.enter(Phase::map);
+    std::vector<Report> reports = submit(cluster, manifest, control);
+
+    const auto reducers = static_cast<std::size_t>(plan.options.reducers);
+    destination.open(reducers > 0 ? reducers : manifest.splits.size());
+    std::ranges::stable_sort(reports, {}, &Report::first_part);
+    std::set<std::string> warned;
+    for (const Report& report : reports) {
+      control.check();
+      add_counts(report, control.task(0));
+      for (const std::string& warning : report.warnings) {
+        if (warned.insert(warning).second) control.warn(warning);
+      }
+      if (report.parts > 0) take_output(report, manifest, plan.options, destination);
+    }
+  });
+}
+
+}  // namespace
+
+void move_to_cluster(Plan& plan, Cluster cluster) {
+  if (!std::holds_alternative<Input>(plan.input)) refuse("it reads no files");
+  if (plan.options.total_order && plan.options.reducers > 1)
+    refuse("a total order across several parts needs all keys in one place; pass -r 1");
+  plan.runner = [cluster = std::move(cluster)](const Plan& planned, Control& control) {
+    return run_on(cluster, planned, control);
+  };
+}
+
+}  // namespace mrlocal::detail::spark

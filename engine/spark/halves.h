@@ -1,0 +1,28 @@
+// A job cut in two at the shuffle. Each half is a job of its own, for the usual stages to run.
+
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "input/source.h"
+#include "mrlocal/detail/program.h"
+#include "output/destination.h"
+#include "runtime/system.h"
+
+namespace mrlocal::detail::spark {
+
+// Maps, combines and sorts; its output is the encoded records.
+std::unique_ptr<Program> map_half(const Program& program);
+
+// Takes those records as they are, and reduces them as part number `part`.
+std::unique_ptr<Program> reduce_half(const Program& program, std::size_t part);
+
+// Reads blocks in any order. Their tags say where they belong.
+std::unique_ptr<Source> block_source(sys::File blocks, Control& control);
+
+// Writes blocks. With a `first_place`, they are tagged with their places; else with their counts.
+std::unique_ptr<Destination> block_destination(const sys::File& blocks, bool takes_text,
+                                               std::optional<Place> first_place);
+
+}  // namespace mrlocal::detail::spark

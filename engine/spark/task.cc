@@ -1,0 +1,156 @@
+#include "spark/task.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+#include <sstream>
+
+#include "mrlocal/text.h"
+#include "spark/halves.h"
+#include "stages.h"
+
+namespace mrlocal::detail::spark {
+namespace {
+constexpr const char* task_variable = "MRLOCAL_SPARK_TASK";
+}
+
+std::unique_ptr<ClusterTask> ClusterTask::of_this_process() {
+  const char* const description = std::getenv(task_variable);
+  return std::unique_ptr<ClusterTask>(description != nullptr ? new ClusterTask(description)
+                                                             : nullptr);
+}
+
+// "map|reduce FIRST LAST THREADS MEMORY BUNDLE"
+ClusterTask::ClusterTask(std::string_view description) {
+  std::istringstream words{std::string(description)};
+  std::string mode;
+  std::getline(words >> mode >> first_ >> last_ >> threads_ >> memory_ >> std::ws, bundle_);
+  maps_ = mode == "map";
+  ::unsetenv(task_variable);
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  // What the job's own code prints must not get among the blocks.
+  out_ = sys::File::duplicate(STDOUT_FILENO, "the task's output", Error::Kind::output);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+
+  ByteBuffer bytes;
+  read_block(sys::File::open(bundle_ + "/manifest", O_RDONLY, Error::Kind::input), bytes);
+  manifest_ = from_bytes<Manifest>(bytes.view());
+  for (const auto& [name, value] : manifest_.environment) ::setenv(name.c_str(), value.c_str(), 1);
+  // The launch directory matters only if a path is relative, and then that path is reported.
+  std::error_code absent;
+  std::filesystem::current_path(manifest_.launch_directory, absent);
+  for (std::size_t split = first_; maps_ && split < last_; ++split)
+    check_visible(manifest_.splits.at(split).file);
+  check_visible(manifest_.shared_directory);
+}
+
+void ClusterTask::check_visible(const std::string& path) const {
+  if (::access(path.c_str(), F_OK) == 0) return;
+  throw Error(
+      Error::Kind::input,
+      to_text(
+          "this worker cannot see ",
+          quote((std::filesystem::path(manifest_.launch_directory) / path).native()),
+          "; input and output must be on a file system that every node mounts at the same path"),
+      path);
+}
+
+void ClusterTask::configure(Options& options) const {
+  for (const auto& [key, value] : manifest_.config) options.config.set(key, value);
+  options.threads = threads_;
+  options.memory = std::max(memory_, min_memory);
+}
+
+std::string ClusterTask::shipped(const std::string& path) const {
+  const auto number = std::ranges::find(manifest_.files, path) - manifest_.files.begin();
+  return to_text(bundle_, "/files/", number, "/", std::filesystem::path(path).filename().native());
+}
+
+void ClusterTask::narrow(Plan& plan) {
+  const bool map_only = plan.options.reducers == 0;
+  if (!maps_) plan.options.reducers = 1;
+  plan.options.side_files.clear();
+  plan.options.on_warning = [this](std::string_view warning) {
+    report_.warnings.emplace_back(warning);
+  };
+  plan.runner = [this, map_only](const Plan& narrowed, Control& control) {
+    run(*narrowed.program, map_only, control);
+    Stats stats = control.stats();
+    send_report(stats);
+    return stats;
+  };
+}
+
+std::unique_ptr<Source> ClusterTask::open_splits(const Program& program, Control& control) const {
+  const auto splits = std::span(manifest_.splits).subspan(first_, last_ - first_);
+  std::vector<InputFile> files;
+  std::vector<Piece> pieces;
+  files.reserve(splits.size());  // The pieces point at them.
+  for (const SplitInfo& split : splits) {
+    if (split.begin == 0 || files.empty() || files.back().name != split.file) {
+      InputFile& file = files.emplace_back(list_input(split.file, control.options()).files.at(0));
+      file.source = split.source;
+      file.size = split.file_size;
+    }
+    pieces.push_back({split.kind, {&files.back(), 1}, split.begin, split.end});
+  }
+  return split_source(std::move(files), std::move(pieces), first_, program, control);
+}
+
+void ClusterTask::write_output(Source& source, const Program& program, Control& control) {
+  std::random_device random;
+  const std::string attempt = to_text(manifest_.shared_directory, "/", random(), "-", random());
+  std::filesystem::create_directory(attempt);
+  report_.first_part = first_;
+  report_.parts = last_ - first_;
+  report_.output = attempt + "/output";
+
+  sys::File blocks;
+  if (manifest_.output != Manifest::Output::part_files) {
+    blocks = sys::File::open(report_.output, O_WRONLY | O_CREAT | O_EXCL, Error::Kind::output);
+  }
+  const auto destination =
+      blocks ? block_destination(blocks, manifest_.output == Manifest::Output::text, std::nullopt)
+             : directory_destination({report_.output, false}, control.options());
+  SpillStore store(default_spill_directory(control.options()));
+  run_stages(source, program, *destination, store, control);
+  destination->commit();
+  if (!blocks) return;
+  write_end(blocks);
+  blocks.close();
+}
+
+void ClusterTask::run(const Program& program, bool map_only, Control& control) {
+  if (!maps_) {
+    const auto source = block_source(
+        sys::File::duplicate(STDIN_FILENO, "the shuffle", Error::Kind::input), control);
+    return write_output(*source, *reduce_half(program, first_), control);
+  }
+  const auto source = open_splits(program, control);
+  if (map_only) return write_output(*source, program, control);
+  const auto destination = block_destination(out_, false, place_of(first_));
+  SpillStore store(default_spill_directory(control.options()));
+  run_stages(*source, *map_half(program), *destination, store, control);
+  for (const Stats::Part& part : destination->commit()) {
+    control.task(0).counters.at("Spark", "Shuffled bytes") += static_cast<std::int64_t>(part.bytes);
+  }
+}
+
+void ClusterTask::send_report(const Stats& stats) {
+  // Each half counts the other's steps too, where it only passes records on.
+  const std::string_view other_half = maps_ ? "reduce_" : "map_";
+  for (const auto& [name, total] : total_names)
+    report_.totals.push_back(name.starts_with(other_half) ? 0 : stats.*total);
+  for (const auto& [group, counters] : stats.counters.groups()) {
+    for (const auto& [name, value] : counters) report_.counters.emplace_back(group, name, value);
+  }
+  write_block(out_, BlockHeader::report, 0, to_bytes(report_));
+}
+
+}  // namespace mrlocal::detail::spark

@@ -1,0 +1,28 @@
+// The steps of a job, for those who run only some of them here.
+
+#pragma once
+
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "input/listing.h"
+#include "input/source.h"
+#include "mrlocal/detail/program.h"
+#include "output/destination.h"
+#include "record/run.h"
+#include "runtime/control.h"
+
+namespace mrlocal::detail {
+
+// Checks the output, lists the input, lets `work` write the parts, and publishes them.
+Stats execute(const Plan& plan, Control& control,
+              absl::FunctionRef<void(Listing, Destination&, SpillStore&)> work);
+
+// Map, shuffle and reduce.
+void run_stages(Source& source, const Program& program, Destination& destination, SpillStore& store,
+                Control& control);
+
+// For a job with no output directory to spill beside.
+std::string default_spill_directory(const Options& options);
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,40 @@
+"""A malformed job gets one short error that names the member."""
+
+import pytest
+from programs import ROOT, run, unsanitized, write
+
+TYPES = "using Key = std::string_view; using Value = long;"
+MAP = "void map(std::string_view line, auto& out) const { out.emit(line, 1); }"
+
+
+@unsanitized
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        (MAP, "`using Key"),
+        (f"using Key = int*; using Value = int; {MAP}", "`Key` and `OutKey`"),
+        (TYPES + MAP.replace("const", ""), "`stateful_map`"),
+        (
+            TYPES + MAP + "static void combine(long total, long more) { total += more; }",
+            "`combine`",
+        ),
+        (TYPES + MAP + "void reduce(Key, auto& out) const {}", "`reduce`"),
+        (TYPES + MAP + "int partition(int, int) const;", "`partition`"),
+        (TYPES + MAP + "void end_map(auto&) const {}", "`end_map(out)`"),
+        (TYPES + MAP + "static constexpr int group_fields = 1;", "`group_fields`"),
+        (TYPES + MAP.replace("1)", "0.5)"), "ExactNumber"),
+        (TYPES + MAP.replace("1)", "line.size())"), "not a constant expression"),
+    ],
+)
+def test_the_error_names_the_member(members, message):
+    program = f'#include <mrlocal/run.h>\nstruct Job {{ {members} }};\nint main() {{ mrlocal::run(Job{{}}, "in", "out"); }}'
+    command = [
+        "g++",
+        "-std=c++20",
+        "-fsyntax-only",
+        f"-I{ROOT}/engine/include",
+        write("job.cc", program),
+    ]
+    log = run(*command, status=1, env={"LC_ALL": "C", "PATH": "/usr/bin"}).stderr
+    assert message in next(line for line in log.splitlines() if "error" in line)
+    assert log.count("error:") <= 2 and len(log.splitlines()) < 25

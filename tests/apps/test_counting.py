@@ -1,0 +1,103 @@
+import csv
+import io
+import json
+import random
+from collections import Counter
+
+import pytest
+from programs import counts, listing, mrlocal, parts, write
+
+
+def count(*arguments):
+    return counts(*arguments, job="count")
+
+
+def test_tokens_are_as_typed_unless_asked_otherwise():
+    write("in", "Hi hi, HI! a,b don't")
+    assert len(counts("in")) == 5
+    assert counts("--tokens", "words", "--lower", "in") == {"a": 1, "b": 1, "don't": 1, "hi": 3}
+    write("in", "我爱你，我爱他。")
+    assert counts("--tokens", "chars", "in") == {"我": 2, "爱": 2, "你": 1, "他": 1}
+
+
+def test_stopwords_are_read_like_any_input():
+    write("in", "我们喜欢学习\r\n他们喜欢学习".encode("gbk"))
+    write("stop", "\ufeff他们\r\n".encode("utf-16-le"))
+    options = "--encoding gbk --tokens words --ngram 2 --stopwords stop"
+    assert counts(*options.split(), "in") == {"喜欢 学习": 2, "我们 喜欢": 1}
+
+
+def test_a_mode_that_reads_characters_stops_at_invalid_bytes():
+    write("in", b"ok\nCAF\xc9 X")
+    log = mrlocal("wordcount", "--lower", "in", "out", status=1).stderr
+    assert "'in', line 2, offset 6" in log and "--encoding" in log
+    assert list(counts("--lower", "--keep-invalid", "in")) == ["caf\udcc9", "ok", "x"]
+
+
+@pytest.mark.parametrize("threads", [1, 8])
+def test_rankings_are_exact_with_ties_by_key(threads):
+    write("in/1", "a a a x x")
+    write("in/2", "b b b x x c")
+    assert counts("-j", threads, "--top", 1, "in") == {"x": 4}
+    assert list(counts("-j", threads, "--top", 2, write("ties", "c b a"))) == ["a", "b"]
+    assert counts("-j", threads, "--min-count", 4, "in") == {"x": 4}
+    mrlocal("wordcount", "-j", threads, "-r", 3, "--by-count", "--min-count", 2, "in", "out")
+    assert parts() == {"part-r-00000": b"x\t4\na\t3\nb\t3\n"}
+
+
+def test_fields_are_cut_as_awk_and_cut_do():
+    write("in", "  a \t b c\n\nd e f\na b c\n")
+    assert count("-f", "3,1", "in") == {"c\ta": 2, "f\td": 1}
+    write("in", 'a||"c|\nb|||\n')
+    assert count("-d", "|", "-f", "2-3", "in") == {"\t": 1, '\t"c': 1}
+    assert count("-d", "，", "-f", 2, write("in", "甲，乙\n")) == {"乙": 1}
+    assert count("-d", "\\t", "-f", 2, write("in", "a b\tc d\n")) == {"c d": 1}
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_quoted_fields_are_read_as_a_spreadsheet_wrote_them(delimiter):
+    cells = ["", "plain", "a,b;c", 'say "hi"', '"', "two\r\nlines", "tab\there"]
+    pick = random.Random(3).choice
+    rows = [["x", pick(cells), pick(cells)] for _ in range(40_000)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([["id", "head\ner", "more"], *rows])
+    write("in", "\ufeff\r\n" + text.getvalue())
+    escapes = str.maketrans({"\r": "\\r", "\n": "\\n", "\t": "\\t"})
+    expected = Counter("\t".join(cell.translate(escapes) for cell in row[1:]) for row in rows)
+    assert count("-d", delimiter, "-f", "2,3", "--skip-header", "in") == expected
+
+
+def test_a_quote_left_open_is_an_error_with_the_place():
+    assert count("-d,", "-f1", write("in", '5" disk,a\n5" disk,b\n')) == {'5" disk': 2}
+    write("in", 'a,b\nc,"open\nd,e\n')
+    log = mrlocal("count", "-d,", "-f1", "in", "out", status=1).stderr
+    assert "'in', line 2, offset 4: a quote is left open" in log
+
+
+def test_lines_that_lack_the_field_are_reported_and_fail_the_job_if_all_do():
+    write("in", "a b\nc\n\nd\n")
+    done = mrlocal("count", "-f", 2, "in", "-")
+    assert done.stdout == b"b\t1\n"
+    assert "skipped 2 lines without field 2" in done.stderr and "line 2" in done.stderr
+    assert "no line has field 3" in mrlocal("count", "-f", 3, "in", "out", status=1).stderr
+    assert listing() == ["in"]
+
+
+def test_a_json_field_is_counted_by_both_jobs():
+    values = ["a b", "a\nb", "中文", 1.50, True, None, {"x": [1]}]
+    lines = [json.dumps({"n": {"名": 0}, "名": value}) for value in values]
+    write("in.jsonl", "\r\n".join([*lines, "", "{}"]))
+    expected = {"1.5": 1, "a b": 1, "a\\nb": 1, "true": 1, '{"x": [1]}': 1, "中文": 1}
+    assert count("--json-field", "名", "in.jsonl") == expected
+    assert counts("--json-field", "名", "--tokens", "words", "--top", 3, "in.jsonl") == {
+        "1": 2,
+        "a": 2,
+        "b": 2,
+    }
+    assert "--json-field" in mrlocal("wordcount", "in.jsonl", "-").stderr
+
+
+@pytest.mark.parametrize("line", ['{"a": "cut', '{"a": 1} {"a": 2}', "[1]", "text", '{"a": tru}'])
+def test_a_line_that_is_not_json_is_an_error_with_the_place(line):
+    write("in", '{"a": 1}\n' + line)
+    assert "'in', line 2" in mrlocal("count", "--json-field", "a", "in", "out", status=1).stderr

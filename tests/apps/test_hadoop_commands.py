@@ -1,0 +1,111 @@
+import gzip
+import os
+import re
+from pathlib import Path
+
+import pytest
+from programs import BUILD, bash, listing, output, write
+
+
+def in_hadoop(script, hdfs="'my hdfs'", **more):
+    return bash(
+        f'export HADOOP_USER_NAME=me; eval "$(mrlocal hadoop-env {hdfs})"\n{script}', **more
+    )
+
+
+def test_a_cluster_script_runs_unchanged():
+    write("books/a.txt", "a b a\n")
+    done = in_hadoop(f"""
+        hdfs dfs -mkdir -p /data/in
+        hadoop fs -put books/*.txt /data/in
+        hadoop jar /opt/hadoop-mapreduce-examples-3.3.6.jar wordcount /data/in counts
+        hadoop fs -cat 'counts/*'
+        hadoop jar $HADOOP_HOME/share/hadoop/tools/lib/hadoop-streaming-*.jar \\
+          -input hdfs://namenode:9000/user/me/counts -output second -mapper 'cut -f2'
+        hadoop fs -getmerge second merged; cat merged
+        hadoop jar {BUILD}/bin/example_wordcount file://$PWD/books third
+        hadoop fs -get third; hadoop fs -rm -r -skipTrash third
+        ! hadoop fs -test -e third && hadoop fs -test -d counts
+        hadoop fs -du -s counts; hadoop version | head -1
+    """)
+    assert done.stdout == b"a\t2\nb\t1\n1\t\n2\t\nDeleted third\n8  8  counts\nHadoop 3.4.2\n"
+    assert output("third") == output("my hdfs/user/me/counts")
+    assert re.search(r"^\S+ \S+ INFO mapreduce.Job: Counters: \d+$", done.stderr, re.M)
+
+
+def test_listings_have_hadoops_format():
+    write("a.gz", gzip.compress(b"text\r\n"))
+    done = in_hadoop("""
+        hadoop fs -mkdir d; hadoop fs -touchz d/empty; echo hi | hadoop fs -put - d/hi
+        hadoop fs -copyFromLocal a.gz; hadoop fs -ls d; hadoop fs -ls -R hdfs:///user/m*
+        hadoop fs -text a.gz
+    """)
+    lines = done.stdout.decode().split("\n")
+    assert lines[0] == "Found 2 items" and lines[-2] == "text\r"
+    assert re.fullmatch(r"-rw\S{7}   1 \S+ \S+ +3 \d{4}-\d\d-\d\d \d\d:\d\d d/hi", lines[2])
+    assert [(line[0], line.split()[-1]) for line in lines[3:5]] == [
+        ("-", "hdfs:///user/me/a.gz"),
+        ("d", "hdfs:///user/me/d"),
+    ]
+    assert (
+        in_hadoop("hadoop fs -ls none", status=1).stderr
+        == "ls: `none': No such file or directory\n"
+    )
+
+
+@pytest.mark.parametrize("hdfs", ["", "hdfs"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "-rm -r -f file://$PWD/data",
+        "-rmr 'file://'$PWD'/d*'",
+        "-rm file://$PWD/data/a",
+        "-put -f other file://$PWD/data/a",
+        "-get -f file://$PWD/other data/a",
+        "-getmerge file://$PWD/other data/a",
+        "-touchz file://$PWD/data/a",
+    ],
+)
+def test_local_data_is_never_deleted_or_replaced(command, hdfs):
+    write("data/a", "precious")
+    write("other", "new")
+    in_hadoop(f"hadoop fs {command}", hdfs, status=1)
+    assert Path("data/a").read_text() == "precious"
+
+
+def test_without_a_directory_paths_are_local_and_only_job_output_goes():
+    write("input/a", "a")
+    in_hadoop(
+        """
+        hadoop fs -put input input; hadoop fs -put -f input/a input
+        mapred streaming -input input -output out -mapper cat
+        hadoop fs -rm -r out
+    """,
+        "",
+    )
+    assert listing() == ["input"] and listing("input") == ["a"]
+
+
+def test_nothing_leads_out_of_the_directory():
+    write("secret/a", "precious")
+    in_hadoop("hadoop fs -mkdir /in; hadoop fs -touchz ../../../../up", "hdfs")
+    assert "up" in listing("hdfs")
+    os.symlink("../../secret", "hdfs/in/link")
+    os.symlink("../secret/new", "hdfs/dangling")
+    for command in (
+        "fs -cat /in/link/a",
+        "fs -cat '/i*/*/a'",
+        "fs -rm /in/link/a",
+        "fs -get /in copy",
+        "fs -touchz /dangling",
+        "jar examples.jar wordcount /in out",
+        "jar examples.jar wordcount /up /in/link/out",
+    ):
+        assert "leads out of" in in_hadoop(f"hadoop {command}", "hdfs", status=1).stderr
+    assert listing("secret") == ["a"]
+
+
+def test_a_directory_in_use_cannot_become_hdfs_and_java_is_refused():
+    write("home/a", "")
+    assert "not empty" in in_hadoop("true", "home", status=1).stderr
+    assert "docs/library.md" in in_hadoop("hadoop jar wc.jar WordCount in out", status=2).stderr

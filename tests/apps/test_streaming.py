@@ -1,0 +1,200 @@
+import os
+import signal
+import subprocess
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from programs import (
+    MRLOCAL,
+    counters,
+    is_running,
+    listing,
+    mrlocal,
+    numbers,
+    output,
+    parts,
+    wait_until,
+    write,
+)
+
+SUM = "awk -F '\\t' '$1 != k && NR > 1 { print k \"\\t\" n; n = 0 } { k = $1; n += $2 } END { print k \"\\t\" n }'"
+WORDS = "#!/usr/bin/env python3\nimport sys\nfor line in sys.stdin:\n    for w in line.split():\n        print(w, 1, sep='\\t')\n"
+
+
+def streaming(*arguments, text=None, **more):
+    if text is not None:
+        write("in", text)
+    return mrlocal("streaming", "-input", "in", "-output", "out", "--overwrite", *arguments, **more)
+
+
+def test_a_tutorial_word_count_runs_and_its_script_keeps_its_mode():
+    write("mapper.py", WORDS, 0o644)
+    options = ["-file", "mapper.py", "-mapper", "mapper.py", "-reducer", SUM, "-numReduceTasks", 2]
+    streaming(*options, text="\ufeffa b\r\nb a c")
+    assert parts() == {"part-00000": b"a\t2\nc\t1\n", "part-00001": b"b\t2\n"}
+    log = streaming(*options, "-combiner", SUM, "-v").stderr
+    assert parts() == {"part-00000": b"a\t2\nc\t1\n", "part-00001": b"b\t2\n"}
+    assert (counters(log)["Map output records"], counters(log)["Combine output records"]) == (5, 3)
+    assert os.stat("mapper.py").st_mode & 0o777 == 0o644
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("-mapper cat", "\t\na\tx\ty\nb,2\t\n"),
+        ("-mapper cat -reducer NONE -numReduceTasks 3", "b,2\t\n\t\na\tx\ty\n"),
+        ("-mapper cat -reducer cat -io keyonlytext", "\na\tx\ty\nb,2\n"),
+        (
+            "-mapper cat -reducer cat -jobconf stream.map.output.field.separator=,",
+            "\t\na\tx\ty\t\nb\t2\n",
+        ),
+        ("-mapper org.apache.hadoop.mapred.lib.IdentityMapper", "0\tb,2\n4\t\n5\ta\tx\ty\n"),
+        (
+            "-mapper cat -inputformat org.apache.hadoop.mapred.lib.NLineInputFormat -r0",
+            "0\tb,2\n4\t\n5\ta\tx\ty\n",
+        ),
+    ],
+)
+def test_framing_is_hadoops(options, expected):
+    streaming(*options.split(), text="b,2\n\na\tx\ty")
+    assert output() == expected
+    assert len(parts()) == (3 if "NLine" in options else 1)
+
+
+@pytest.mark.parametrize("combiner", [[], ["-combiner", "cat"]])
+def test_a_combiner_keeps_compound_keys(combiner):
+    reducer = 'awk \'{ n[$1 "," $2] += $3 } END { print n["a,x"], n["a,y"], n["b,"] }\''
+    options = ["-Dstream.num.map.output.key.fields=2", "-mapper", "cat", *combiner]
+    streaming(*options, "-reducer", reducer, text="a\tx\t1\na\ty\t1\na\tx\t1\nb\n")
+    assert output() == "2 1 0\t\n"
+    streaming(*options)
+    assert output() == "a\tx\t1\na\tx\t1\na\ty\t1\nb\t\n"
+
+
+def test_tasks_get_the_configuration_and_report_counters():
+    script = "echo $map_input_file $mapreduce_task_partition $my_key $MINE $mapred_task_is_map $PWD; echo reporter:counter:G,n,2 >&2; echo note >&2"
+    write("in/a", "")
+    write("in/b", "")
+    log = streaming(
+        "-mapper", f"sh -c '{script}'", "-Dmy.key=v", "-cmdenv", "MINE=x y", "-v"
+    ).stderr
+    here = os.getcwd()
+    assert (
+        output()
+        == f"file:{here}/in/a 0 v x y true {here}\t\nfile:{here}/in/b 1 v x y true {here}\t\n"
+    )
+    assert counters(log)["n"] == 4 and log.count("note\n") == 2 and "reporter" not in log
+
+
+def test_splits_do_not_depend_on_the_threads():
+    write("in", "abc\n" * 1000)
+    for threads in (1, 8):
+        streaming("-mapper", "wc -l", "-r0", "-Dfs.local.block.size=1000", "-j", threads)
+        assert [int(part) for part in parts().values()] == [251, 250, 250, 249]
+
+
+def test_shipped_files_are_found_by_name_and_nothing_is_left_or_changed():
+    write("far/table", "shipped\n")
+    with zipfile.ZipFile("far/a.zip", "w") as archive:
+        archive.writestr("z", "zipped\n")
+    with tarfile.open("far/b.tgz", "w:gz") as archive:
+        archive.add("far/table", "t")
+    options = ["-files", "far/table,far/table#alias", "-archives", "far/a.zip#a,far/b.tgz"]
+    options += ["-mapper", "cat table alias a/z b.tgz/t in", "-r0"]
+    streaming(*options, text="mine\n")
+    assert output().split() == ["shipped", "shipped", "zipped", "shipped", "mine"]
+    assert listing() == ["far", "in", "out"]
+
+    write("table", "the user's own")
+    assert "'table' is taken" in streaming(*options).stderr
+    assert output().split()[0] == "shipped" and Path("table").read_text() == "the user's own"
+
+
+@pytest.mark.parametrize(
+    ("command", "lines"),
+    [
+        ("head -1", 1),
+        ("true", 0),
+        ("sh -c 'seq 200000; seq 100000 >&2; cat'", 500_000),
+        ("sh -c 'exec >&- 2>&-; cat >/dev/null'", 0),
+        ("sh -c 'sleep 600 <&0 & echo $! >pid'", 0),
+    ],
+)
+def test_nothing_that_a_child_does_with_its_pipes_blocks_the_job(command, lines):
+    write("in", numbers(300_000))
+    for stage in (["-mapper", command], ["-mapper", "cat", "-reducer", command]):
+        streaming(*stage)
+        assert output().count("\n") == lines
+    if "pid" in listing():
+        wait_until(lambda: not is_running(Path("pid").read_text().strip()))
+
+
+@pytest.mark.parametrize(
+    ("options", "facts"),
+    [
+        (
+            ["-mapper", "sh -c 'echo boom >&2; exit 3'"],
+            ["mapper", "input 'in'", "status 3", "    boom"],
+        ),
+        (["-reducer", "sh -c 'kill -9 $$'"], ["reducer", "part 0", "signal 9"]),
+        (["-mapper", "./windows.py"], ["CRLF", "sed -i"]),
+        (["-mapper", "sh windows.sh"], ["CRLF"]),
+        (["-mapper", "lost.py"], ["'/no/python', which is not installed"]),
+        (["-mapper", "cat | sort"], ["there is no shell"]),
+        (["-mapper", "absent.py"], ["not on PATH"]),
+        (["-mapper", "cat", "-reducer", "aggregate"], ["LongValueSum:ID"]),
+        (["-files", "absent"], ["cannot ship 'absent'"]),
+    ],
+)
+def test_a_failing_script_is_explained(options, facts):
+    write("windows.py", WORDS.replace("\n", "\r\n"), 0o755)
+    write("windows.sh", "cat\r\n")
+    write("lost.py", "#!/no/python\n", 0o755)
+    log = streaming(*options, text=numbers(150_000), status=1).stderr
+    assert [fact for fact in facts if fact not in log] == []
+    assert "out" not in listing()
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "-mapper com.example.MyMapper",
+        "-inputformat SequenceFileInputFormat",
+        "-partitioner my.Partitioner",
+        "-io typedbytes",
+    ],
+)
+def test_what_we_lack_is_refused_by_name(option):
+    assert option.split()[1] in streaming(*option.split(), text="a", status=2).stderr
+
+
+def test_a_reducer_with_no_input_writes_nothing_as_in_hadoop():
+    log = streaming("-mapper", "cat", "-reducer", "wc -l", "-r2", "-lazyOutput", text="a\n").stderr
+    assert parts() == {"part-00000": b"1\t\n"} and "part 1 had no input" in log
+
+
+def test_a_signal_kills_the_scripts_and_removes_the_links():
+    write("in", "a")
+    write("far/file", "")
+    mapper = "sh -c 'sleep 600 & echo $! >far/pid; wait'"
+    job = subprocess.Popen(
+        [
+            MRLOCAL,
+            "streaming",
+            "-input",
+            "in",
+            "-output",
+            "out",
+            "-files",
+            "far/file",
+            "-mapper",
+            mapper,
+        ]
+    )
+    pid = wait_until(lambda: Path("far/pid").exists() and Path("far/pid").read_text().strip())
+    job.terminate()
+    assert job.wait(30) == -signal.SIGTERM
+    wait_until(lambda: not is_running(pid))
+    assert listing() == ["far", "in"]

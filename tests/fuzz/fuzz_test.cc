@@ -1,0 +1,28 @@
+// The fuzz targets, on seeded input.
+
+#include <gtest/gtest.h>
+
+#include "fuzz/targets.h"
+#include "support/jobs.h"
+
+namespace mrlocal::testing {
+namespace {
+
+using namespace std::string_view_literals;
+
+void try_many(void (*target)(std::string_view), std::string_view alphabet) {
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    Random random(seed);
+    const std::string bytes = random.text(random.below(120), alphabet);
+    EXPECT_NO_THROW(target(bytes)) << quote(bytes);
+  }
+}
+
+TEST(Fuzz, RecordsDoNotDependOnChunks) { try_many(fuzz::records, "\0\1\2\3\3ab,\"\"\r\n"sv); }
+TEST(Fuzz, EncodedKeysKeepTheirOrder) { try_many(fuzz::keys, "\0\0\0\1\1\2\xFE\xFF"sv); }
+TEST(Fuzz, DamagedBlocksAreRefused) { try_many(fuzz::runs, "\0\1\4\7\x10\x18\x30\xFF"sv); }
+TEST(Fuzz, GlobsMatchWhatExists) { try_many(fuzz::globs, "abd1*?[]{},/\\^"); }
+TEST(Fuzz, ConfigurationsAreTakenOrRefused) { try_many(fuzz::configuration, "\4\5${}${}ab0x1<"); }
+
+}  // namespace
+}  // namespace mrlocal::testing

@@ -1,0 +1,84 @@
+// How each kind of key sorts, prints and is partitioned.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "support/files.h"
+#include "support/jobs.h"
+
+namespace mrlocal::testing {
+namespace {
+
+template <class T>
+struct Echo {
+  using Input = T;
+  using Key = T;
+  using Value = T;
+  void map(const T& item, auto& out) const { out.emit(item, item); }
+};
+
+template <class T>
+void expect_order(const std::vector<T>& sorted) {
+  Result<T, T> result;
+  run(Echo<T>{}, std::vector<T>(sorted.rbegin(), sorted.rend()), result);
+  ASSERT_EQ(result.size(), sorted.size());
+  for (auto expected = sorted.begin(); const auto& [key, value] : result) {
+    EXPECT_TRUE(key == *expected && value == *expected) << to_text(key, " for ", *expected);
+    ++expected;
+  }
+}
+
+struct Reading {
+  friend auto mrlocal_fields(Reading& r) { return std::tie(r.station, r.celsius); }
+  bool operator==(const Reading&) const = default;
+
+  std::string station;
+  double celsius = 0;
+};
+
+TEST(Types, SortByValue) {
+  using namespace std::string_literals;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  expect_order<std::int64_t>({INT64_MIN, -256, -1, 0, 1, 255, INT64_MAX});
+  expect_order<double>({-infinity, -1e300, -1, -5e-324, 0, 5e-324, 0.5, 1e300, infinity});
+  expect_order<Reading>(
+      {{"", 9}, {"a", -1}, {"a", 2}, {"a\0"s, -5}, {"a\1", -6}, {"a\2", -7}, {"\xFF", -8}});
+  expect_order<std::pair<Descending<std::string>, std::uint8_t>>(
+      {{"b"s, 0}, {"b"s, 200}, {"a\0"s, 0}, {"a"s, 0}, {""s, 0}});
+  expect_order<std::map<std::string, std::array<short, 1>>>(
+      {{}, {{"a", {-1}}}, {{"a", {-1}}, {"b", {0}}}, {{"a", {1}}}});
+}
+
+TEST(Types, DoublesPrintAsInJava) {
+  EXPECT_EQ(to_text(std::vector{3.0, 0.1 + 0.2, 1e7, 9999999.0, 1e-4, 0.001, -0.0, 1.5e300,
+                                std::nan("")}),
+            "3.0,0.30000000000000004,1.0E7,9999999.0,1.0E-4,0.001,-0.0,1.5E300,NaN");
+  EXPECT_EQ(to_text(std::tuple(0.1F, true, Reading{"x", 2})), "0.1\ttrue\tx\t2.0");
+}
+
+template <class T>
+std::size_t part_of(T key, int parts) {
+  Options options;
+  options.reducers = parts;
+  Result<T, T> result;
+  const Stats stats = run(Echo<T>{}, std::vector{key}, result, options);
+  return static_cast<std::size_t>(std::ranges::max_element(stats.parts, {}, &Stats::Part::bytes) -
+                                  stats.parts.begin());
+}
+
+TEST(Types, HashAsTheirWritablesDo) {
+  const std::map<std::string, std::size_t> of_seven = {{"", 1},       {"a", 2}, {"hello", 5},
+                                                       {"Hadoop", 5}, {"é", 0}, {"中文", 5}};
+  for (const auto& [key, part] : of_seven) EXPECT_EQ(part_of(key, 7), part) << key;
+  EXPECT_EQ(part_of<std::int64_t>(-1, 7), 1);
+  EXPECT_EQ(part_of<std::int64_t>(-7, 7), 2);
+  EXPECT_EQ(part_of<std::int64_t>(4294967301, 7), 5);
+}
+
+}  // namespace
+}  // namespace mrlocal::testing

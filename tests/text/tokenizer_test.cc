@@ -1,0 +1,59 @@
+#include "mrlocal/tokenizer.h"
+
+#include <gtest/gtest.h>
+
+#include "support/jobs.h"
+
+namespace mrlocal::testing {
+namespace {
+
+std::string tokens_of(std::string_view text, const Tokenizer::Settings& settings) {
+  struct Lender {
+    char* scratch(std::size_t size) { return (bytes = std::vector<char>(size)).data(); }
+    std::vector<char> bytes;
+  } lender;
+  std::string tokens;
+  Tokenizer(settings).for_each(text, lender,
+                               [&](std::string_view token) { tokens += to_text(token, "|"); });
+  return tokens;
+}
+
+TEST(Tokenizer, WordsAreLettersMarksAndDigitsWithInnerApostrophes) {
+  const Tokenizer::Settings words{.tokens = Tokens::words, .lower = true};
+  EXPECT_EQ(tokens_of("Hi hi, HI! a,b don't 'x' a''b R2_D2", words),
+            "hi|hi|hi|a|b|don't|x|a|b|r2|d2|");
+  EXPECT_EQ(tokens_of("“Café’s”—ΟΔΟΣ, e\u0301\u00A0ПРИВЕТ ❤\uFE0F", words),
+            "café’s|οδος|e\u0301|привет|");
+}
+
+TEST(Tokenizer, TheDictionaryCutsScriptsWithoutSpaces) {
+  EXPECT_EQ(tokens_of("我们喜欢学习。用Linux3写don't", {.tokens = Tokens::words}),
+            "我们|喜欢|学习|用|Linux3|写|don't|");
+  EXPECT_EQ(tokens_of("ภาษาไทย", {.tokens = Tokens::words}), "ภาษา|ไทย|");
+}
+
+TEST(Tokenizer, CharsAreLettersAndDigits) {
+  EXPECT_EQ(tokens_of("我爱，A1 e\u0301!", {.tokens = Tokens::chars}), "我|爱|A|1|e\u0301|");
+}
+
+TEST(Tokenizer, NGramsStayInsideALineAndAvoidStopwords) {
+  EXPECT_EQ(tokens_of("a  b\tc d\r\ne f", {.ngram = 3}), "a b c|b c d|");
+  EXPECT_EQ(
+      tokens_of(
+          "a b THE c d don’t e",
+          {.tokens = Tokens::words, .lower = true, .ngram = 2, .stopwords = {"The", "don't"}}),
+      "a b|c d|");
+}
+
+TEST(Tokenizer, AsciiIsCutTheSameNextToOtherText) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    const std::string text = random.text(random.below(200), "aZ9'-_@[`{");
+    const Tokenizer::Settings settings{.tokens = random.pick({Tokens::words, Tokens::chars}),
+                                       .lower = random.pick({true, false})};
+    EXPECT_EQ(tokens_of(text + "。", settings), tokens_of(text, settings)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace mrlocal::testing
