@@ -2,3 +2,16 @@ find_package(benchmark REQUIRED)
 
 add_executable(bench_generate generate.cc)
 target_link_libraries(bench_generate PRIVATE mrlocal::engine)
+
+add_executable(bench_kernels kernels.cc)
+target_link_libraries(bench_kernels PRIVATE mrlocal::engine mrlocal_internal benchmark::benchmark_main)
+
+add_executable(bench_library library.cc)
+target_include_directories(bench_library PRIVATE ../apps)
+target_link_libraries(bench_library PRIVATE mrlocal::engine TBB::tbb)
+
+# The 13-line program, as a user would compile it.
+add_executable(bench_wordcount_o2 ../apps/examples/wordcount.cc)
+target_compile_options(bench_wordcount_o2 PRIVATE -O2 -UNDEBUG)
+target_link_libraries(bench_wordcount_o2 PRIVATE mrlocal::cli)
+set_target_properties(bench_wordcount_o2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

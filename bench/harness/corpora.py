@@ -29,7 +29,7 @@ def derived(source: Path, suffix: str, script: str) -> Path:
 def generated(kind: str, size: int) -> Path:
     script = '"$2" "$3" "$4" >"$1"'
     generator = BIN / "bench_generate"
-    return cached(f"{kind}-{size // MB}", lambda path: shell(script, path, generator, kind, size))
+    return cached(f"{kind}-{size / MB:g}", lambda path: shell(script, path, generator, kind, size))
 
 
 def prose(copies: int) -> Path:

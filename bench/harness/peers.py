@@ -1,10 +1,13 @@
 """The contenders. A peer is installed into the cache when it is first needed."""
 
-import shutil
+import os
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from .spark_cluster import Cluster
 from .timing import Contender
-from .workspace import BIN, CACHE, OUT, ROOT, THREADS, shell
+from .workspace import BIN, CACHE, OUT, ROOT, SCRATCH, SERVICES, THREADS, shell
 
 CLICKHOUSE_RUNNER = """
 const start = process.hrtime.bigint();
@@ -90,6 +93,17 @@ def hadoop(*arguments: object) -> Contender:
     spark = conda("spark")
     jars = next(spark.glob("lib/python3*/site-packages/pyspark/jars"))
     argv = [str(ROOT / "tests" / "hadoop" / "oracle" / "hadoop-oracle"), *map(str, arguments)]
-    if not shutil.which("javac"):
-        argv = ["bash", "-c", 'PATH="$0:$PATH" exec "$@"', str(spark / "bin"), *argv]
-    return Contender("Hadoop", argv, env={"HADOOP_JARS": str(jars)})
+    return Contender(
+        "Hadoop", argv, env={"HADOOP_JARS": str(jars), "PATH": f"{spark}/bin:{os.environ['PATH']}"}
+    )
+
+
+def on_spark(source: Path) -> list[Contender]:
+    """Our word count and Spark's own, on one cluster, start-up included."""
+    directory = Path(SERVICES.enter_context(tempfile.TemporaryDirectory(dir=SCRATCH)))
+    cluster = SERVICES.enter_context(Cluster(conda("spark"), directory).running())
+    submit = [f"{cluster.environment['SPARK_HOME']}/bin/spark-submit", "--master", cluster.url]
+    script = ROOT / "bench" / "scripts" / "spark_wordcount.py"
+    theirs = Contender("Spark DataFrame", [*submit, str(script), str(source), str(OUT)])
+    ours = mrlocal("wordcount", "--spark", cluster.url, source, OUT)
+    return [replace(contender, env=cluster.environment) for contender in (ours, theirs)]

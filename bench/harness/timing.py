@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict
 
-from .workspace import OUT, SCRATCH, remove
+from .workspace import OUT, SCRATCH, SERVICES, remove, shell
 
 # A peer this much slower than the best one in the first round is not run again.
 HOPELESS = 1.5
@@ -24,6 +24,7 @@ class Contender:
     argv: list[str]
     prints_seconds: bool = False  # It times itself, to leave out a start-up that is not its own.
     checked: bool = True  # False for a baseline that does other work.
+    reformat: str = ""  # A shell filter that puts its output into our format, outside its time.
     env: dict[str, str] = field(default_factory=dict)
 
 
@@ -98,7 +99,11 @@ def run_once(contender: Contender) -> tuple[float, float, float]:
 
 def measure(row: Row, rounds: int) -> Outcome:
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    contenders = row.contenders()
+    with SERVICES:
+        return take_turns(row, row.contenders(), rounds)
+
+
+def take_turns(row: Row, contenders: list[Contender], rounds: int) -> Outcome:
     run_once(contenders[0])  # Warms the page cache.
     checks = any(peer.checked for peer in contenders[1:])
     expected = digest(OUT, row.any_order) if checks else None
@@ -107,6 +112,8 @@ def measure(row: Row, rounds: int) -> Outcome:
     same = []
     for contender in contenders:
         samples.append([run_once(contender)])
+        if contender.reformat:
+            shell(f'export LC_ALL=C; ({contender.reformat}) <"$1" >"$1.new"; mv "$1.new" "$1"', OUT)
         same.append(not (checks and contender.checked) or digest(OUT, row.any_order) == expected)
     best = min((s[0][0] for s, ok in zip(samples[1:], same[1:], strict=True) if ok), default=0)
     for _ in range(rounds - 1):

@@ -1,5 +1,6 @@
 """Where the harness finds the build and keeps what it makes."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ BIN = ROOT / "build-release" / "bin"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mrlocal"
 SCRATCH = CACHE / "scratch"
 OUT = SCRATCH / "out"
+SERVICES = contextlib.ExitStack()  # What a row has started; stopped when the row ends.
 THREADS = len(os.sched_getaffinity(0))
 
 

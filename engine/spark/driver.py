@@ -19,8 +19,8 @@ from typing import IO
 
 from pyspark import SparkContext, SparkFiles, TaskContext
 
-HEADER = struct.Struct("<II16x")  # A part and a size.
-END = bytes(HEADER.size)
+HEADER = "<II16x"  # A part and a size.
+END = bytes(struct.calcsize(HEADER))
 REPORT = 0xFFFFFFFF  # In place of a part.
 BYTES_PER_MAP_TASK = 1 << 30
 FAILURE = re.compile(r"<mrlocal-failure>([0-9a-f]+)</mrlocal-failure>")
@@ -31,8 +31,8 @@ Settings = dict[str, str]
 
 def read_blocks(pipe: IO[bytes]) -> Iterator[Block]:
     """Stops at a block that is cut short, so that the task's report is found missing."""
-    while len(header := pipe.read(HEADER.size)) == HEADER.size:
-        part, size = HEADER.unpack(header)
+    while len(header := pipe.read(len(END))) == len(END):
+        part, size = struct.unpack(HEADER, header)
         if len(body := pipe.read(size)) < size:
             return
         yield part, header + body
@@ -119,10 +119,11 @@ def run_job(spark: SparkContext, splits: int, size: int, parts: int) -> list[byt
 
 
 def main() -> int:
-    with tarfile.open("bundle.tar", "w", dereference=True) as archive:
+    # Spark unpacks a plain .tar in Java, which loses the files' modes.
+    with tarfile.open("bundle.tgz", "w:gz", compresslevel=0, dereference=True) as archive:
         archive.add("bundle", arcname=".")
     with SparkContext() as spark:
-        spark.addArchive(f"{Path('bundle.tar').resolve()}#bundle")
+        spark.addArchive(f"{Path('bundle.tgz').resolve()}#bundle")
         try:
             reports = run_job(spark, *map(int, sys.argv[1:]))
         except Exception as error:

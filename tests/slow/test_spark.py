@@ -19,7 +19,7 @@ from programs import (
     wait_until,
     write,
 )
-from spark_cluster import Cluster
+from harness.spark_cluster import Cluster
 
 SMALL_SPLITS = "-Dfs.local.block.size=200000"
 RECORD_COUNTERS = [

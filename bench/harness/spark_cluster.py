@@ -8,15 +8,18 @@ import socket
 import subprocess
 import time
 import urllib.request
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
 class Cluster:
-    def __init__(self, prefix, directory):
+    def __init__(self, prefix: Path, directory: Path) -> None:
         home = next(prefix.glob("lib/python3*/site-packages/pyspark"))
         self.directory = directory
         self.port, self.status_port = free_port(), free_port()
@@ -34,13 +37,13 @@ class Cluster:
             "PYSPARK_PYTHON": str(prefix / "bin/python"),
         }
 
-    def status(self):
+    def status(self) -> Any:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with contextlib.suppress(OSError, ValueError):
             return json.load(direct.open(f"http://127.0.0.1:{self.status_port}/json/", timeout=5))
         return {}
 
-    def start(self, stack, role, *arguments):
+    def start(self, stack: contextlib.ExitStack, role: str, *arguments: object) -> None:
         command = [
             f"{self.environment['SPARK_HOME']}/bin/spark-class",
             f"org.apache.spark.deploy.{role}",
@@ -56,7 +59,7 @@ class Cluster:
         stack.callback(process.wait)
         stack.callback(os.killpg, process.pid, signal.SIGKILL)
 
-    def await_status(self, condition):
+    def await_status(self, condition: Callable[[Any], bool]) -> None:
         for _ in range(600):
             if condition(self.status()):
                 return
@@ -64,7 +67,7 @@ class Cluster:
         raise TimeoutError((self.directory / "log").read_text())
 
     @contextlib.contextmanager
-    def running(self):
+    def running(self) -> Iterator["Cluster"]:
         with contextlib.ExitStack() as stack:
             self.start(
                 stack, "master.Master", "--port", self.port, "--webui-port", self.status_port

@@ -1,0 +1,86 @@
+import argparse
+import json
+import re
+import sys
+from pathlib import Path
+
+from . import results
+from .corpora import Corpora
+from .peers import word_counters
+from .rows import all_rows, wordcount
+from .timing import Row, measure
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench", description="Times mrlocal beside its peers."
+    )
+    add = parser.add_argument
+    add(
+        "filter",
+        nargs="?",
+        default="^wordcount/",
+        help="a regex on row names; . is all (default: %(default)s)",
+    )
+    add("--list", action="store_true", help="name the rows, and run none")
+    add("--quick", action="store_true", help="a tenth of the input, and one round")
+    add("--slow", action="store_true", help="include the rows with Hadoop and Spark")
+    add(
+        "--rounds",
+        type=int,
+        default=5,
+        help="how many to take the median of (default: %(default)s)",
+    )
+    add("--file", type=Path, help="count the words of your own file instead")
+    add("--json", type=Path, help="write the results there")
+    add("--chart", type=Path, help="draw the wordcount/ rows there, as SVG")
+    add(
+        "--compare", type=Path, nargs=2, metavar="JSON", help="compare two results, and run nothing"
+    )
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.compare:
+        print(results.comparison(*(json.loads(path.read_text()) for path in arguments.compare)))
+        return 0
+
+    rows = all_rows(Corpora(10 if arguments.quick else 1))
+    if arguments.list:
+        print("\n".join(row.name + " (slow)" * row.slow for row in rows))
+        return 0
+    rows = [
+        row
+        for row in rows
+        if re.search(arguments.filter, row.name) and (arguments.slow or not row.slow)
+    ]
+    if arguments.file:
+        own = arguments.file.resolve()
+        rows = [
+            Row(
+                f"wordcount/{own.name}",
+                lambda: [wordcount(own), *word_counters(own, only_spaces=False)],
+            )
+        ]
+    if not rows:
+        sys.exit("no row matches; see --list, and pass --slow for the slow ones")
+
+    print(
+        f"{'row':30} {'ratio':>7}  ours  |  the peers; the ratio is the best one's time over ours"
+    )
+    outcomes = []
+    for row in rows:
+        outcomes.append(measure(row, 1 if arguments.quick else arguments.rounds))
+        print(results.line_of(outcomes[-1]), flush=True)
+        if arguments.json:
+            arguments.json.write_text(json.dumps(outcomes, indent=1) + "\n")
+    if headline := results.headline(outcomes):
+        print(f"word count, geometric mean: {results.mean_ratio(headline):.2f}x")
+        if arguments.chart:
+            arguments.chart.write_text(results.chart(outcomes))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,70 @@
+"""Tables and the chart."""
+
+import html
+import statistics
+
+from .timing import Outcome, Timing, best_peer, ratio
+
+
+def describe(timing: Timing) -> str:
+    note = "" if timing["same_output"] else ", other output: not counted"
+    return f"{timing['seconds']:.3f} s ({timing['cpu_seconds']:.2f} CPU, {timing['peak_mb']:.0f} MB{note})"
+
+
+def line_of(outcome: Outcome) -> str:
+    speedup = ratio(outcome)
+    peers = "; ".join(f"{peer['name']} {describe(peer)}" for peer in outcome["peers"])
+    shown = f"{speedup:6.2f}x" if speedup else "      -"
+    return f"{outcome['row']:30} {shown}  {describe(outcome['ours'])}  |  {peers}"
+
+
+def headline(outcomes: list[Outcome]) -> list[Outcome]:
+    return [o for o in outcomes if o["row"].startswith("wordcount/") and ratio(o)]
+
+
+def mean_ratio(outcomes: list[Outcome]) -> float:
+    return statistics.geometric_mean(ratio(outcome) or 1 for outcome in outcomes)
+
+
+def comparison(before: list[Outcome], after: list[Outcome]) -> str:
+    """Compares ratios, since times drift from one run to the next."""
+    earlier = {outcome["row"]: ratio(outcome) for outcome in before}
+    lines = []
+    for outcome in after:
+        if (old := earlier.get(outcome["row"])) and (new := ratio(outcome)):
+            verdict = (
+                "faster" if new > 1.1 * old else "SLOWER" if old > 1.1 * new else "within noise"
+            )
+            lines.append(f"{outcome['row']:30} {old:6.2f}x -> {new:6.2f}x  {verdict}")
+    return "\n".join(lines)
+
+
+def chart(outcomes: list[Outcome]) -> str:
+    """An SVG of the word-count rows: our time and the best peer's."""
+    left, width, step = 80, 430, 52
+    pairs = [(o, peer) for o in headline(outcomes) if (peer := best_peer(o))]
+    longest = max(peer["seconds"] for _, peer in pairs)
+    shapes = [
+        '<text x="12" y="24" font-weight="bold">Word count, wall seconds (shorter is better)</text>'
+    ]
+    for i, (outcome, peer) in enumerate(pairs):
+        top = 42 + i * step
+        shapes.append(
+            f'<text x="12" y="{top + 24}">{html.escape(outcome["row"].split("/")[1])}</text>'
+        )
+        bars = [
+            (outcome["ours"], top, "#2563a8", f", {ratio(outcome):.1f}x"),
+            (peer, top + 20, "#aab2bd", ""),
+        ]
+        for timing, y, colour, note in bars:
+            length = width * timing["seconds"] / longest
+            label = html.escape(f"{timing['name']} {timing['seconds']:.2f}{note}")
+            shapes.append(
+                f'<rect x="{left}" y="{y}" width="{length:.0f}" height="18" fill="{colour}"/>'
+            )
+            shapes.append(f'<text x="{left + length + 6:.0f}" y="{y + 14}">{label}</text>')
+    size = f'width="660" height="{46 + len(pairs) * step}"'
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14">'
+    )
+    return "\n".join([opening, f'<rect {size} fill="white"/>', *shapes, "</svg>\n"])
