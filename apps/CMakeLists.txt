@@ -15,7 +15,7 @@ set(hadoop_home ${PROJECT_BINARY_DIR}/share/mrlocal/hadoop)
 target_compile_definitions(mrlocal PRIVATE
   MRLOCAL_HADOOP_VERSION="${hadoop_version}" MRLOCAL_HADOOP_HOME="../share/mrlocal/hadoop")
 file(MAKE_DIRECTORY ${hadoop_home}/bin)
-foreach(command hadoop mapred hdfs)
+foreach(command hadoop mapred hdfs yarn)
   file(CREATE_LINK ../../../../bin/mrlocal ${hadoop_home}/bin/${command} SYMBOLIC)
 endforeach()
 foreach(jar tools/lib/hadoop-streaming mapreduce/hadoop-mapreduce-examples)

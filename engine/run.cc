@@ -2,7 +2,6 @@
 
 #include "mrlocal/run.h"
 
-#include <cstdlib>
 #include <future>
 #include <optional>
 #include <thread>
@@ -86,8 +85,8 @@ Stats run_checked(const Plan& plan, Control& control) {
 
 std::string default_spill_directory(const Options& options) {
   if (!options.temp_dir.empty()) return options.temp_dir;
-  const char* const chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // /tmp is often in memory.
+  const std::string chosen = sys::environment("TMPDIR");
+  return chosen.empty() ? "/var/tmp" : chosen;  // /tmp is often in memory.
 }
 
 void run_stages(Source& source, const Program& program, Destination& destination, SpillStore& store,
@@ -114,7 +113,7 @@ Stats execute(const Plan& plan, Control& control,
   if (!options.temp_dir.empty()) store.create_file();  // A bad one fails now, not an hour on.
   const std::unique_ptr<Destination> destination =
       path                ? directory_destination(*path, options)
-      : output != nullptr ? stream_destination(*output, options)
+      : output != nullptr ? stream_destination(*output, control)
                           : result_destination(*std::get<SharedRun*>(plan.output), store, control);
   work(std::move(listing), *destination, store);
 

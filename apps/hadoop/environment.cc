@@ -1,5 +1,4 @@
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <fstream>
@@ -17,7 +16,7 @@ constexpr const char* usage = R"usage(Usage: eval "$(mrlocal hadoop-env [DIR])"
 
 Gives this shell hadoop, mapred and hdfs commands that run on mrlocal.
 DIR stands in for HDFS, and must be new or empty at first use. Without it,
-paths are local.
+paths are local. Outside DIR, nothing but job output is deleted or replaced.
 )usage";
 
 std::string shell_word(std::string_view text) {
@@ -42,9 +41,6 @@ fs::path prepare_hdfs(const std::string& given) {
   }
   if (!std::ofstream(marker, std::ios::app))
     throw Error(Error::Kind::output, "cannot write to " + quote(given));
-  ::setenv(HadoopPaths::root_variable, root.c_str(), 1);
-  ::setenv(HadoopPaths::command_variable, "1", 1);
-  fs::create_directories(HadoopPaths().local("."));
   return root;
 }
 

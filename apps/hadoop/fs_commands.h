@@ -1,7 +1,9 @@
-// The commands of hadoop fs. Each throws on its first failure.
+// The commands of hadoop fs. Those with no target are called once per argument. All throw on
+// failure.
 
 #pragma once
 
+#include <iosfwd>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,14 +25,18 @@ struct Call {
 void list(const Call& call);
 void disk_usage(const Call& call);
 void cat(const Call& call);
+void head(const Call& call);
+void tail(const Call& call);
 void text(const Call& call);
 bool test(const Call& call);
 
 // These change files.
 void put(const Call& call);
 void get(const Call& call);
+void copy_within(const Call& call);
+void move(const Call& call);
 void get_merged(const Call& call);
-void make_directories(const Call& call);
+void make_directory(const Call& call);
 void remove(const Call& call);
 void touch_empty(const Call& call);
 

@@ -61,6 +61,17 @@ std::uintmax_t size_of(const Place& place) {
   return size;
 }
 
+void print_kilobyte(const Call& call, bool last) {
+  std::array<char, 1024> bytes{};
+  for (const Place& file : call.matches()) {
+    if (file.is_directory()) file.fail("Is a directory");
+    std::ifstream in(file.path, std::ios::binary);
+    if (!in) file.fail(std::strerror(errno));
+    if (last && size_of(file) > bytes.size()) in.seekg(-std::ssize(bytes), std::ios::end);
+    std::cout.write(bytes.data(), in.read(bytes.data(), bytes.size()).gcount());
+  }
+}
+
 struct Decode {
   using Key = std::string_view;
   using Value = None;
@@ -101,6 +112,9 @@ void cat(const Call& call) {
       throw Error(Error::Kind::output, "Unable to write to output stream.");
   }
 }
+
+void head(const Call& call) { print_kilobyte(call, false); }
+void tail(const Call& call) { print_kilobyte(call, true); }
 
 void text(const Call& call) {
   Options options;

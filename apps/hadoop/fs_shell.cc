@@ -35,11 +35,15 @@ constexpr FsCommand commands[] = {
     {"-put -copyFromLocal", "-f -p -d -l", "LOCAL... PATH", 1, plain<put>},
     {"-get -copyToLocal", "-f -p -crc -ignoreCrc", "PATH... LOCAL", 1, plain<get>},
     {"-getmerge", "-nl -skip-empty-file", "PATH... LOCAL", 2, plain<get_merged>},
+    {"-cp", "-f -p -d", "PATH... PATH", 2, plain<copy_within>},
+    {"-mv", "", "PATH... PATH", 2, plain<move>},
+    {"-head", "", "PATH", 1, plain<head>},
+    {"-tail", "", "PATH", 1, plain<tail>},
     {"-cat", "-ignoreCrc", "PATH...", 1, plain<cat>},
     {"-text", "-ignoreCrc", "PATH...", 1, plain<text>},
     {"-ls", "-R -d -h -C", "[PATH...]", 0, plain<list>},
     {"-du", "-s -h", "[PATH...]", 0, plain<disk_usage>},
-    {"-mkdir", "-p", "PATH...", 1, plain<make_directories>},
+    {"-mkdir", "-p", "PATH...", 1, plain<make_directory>},
     {"-rm", "-r -R -f -skipTrash", "PATH...", 1, plain<remove>},
     {"-rmr", "-f -skipTrash", "PATH...", 1, remove_tree},
     {"-test", "-e -d -f -s -z", "PATH", 1, test},
@@ -103,12 +107,21 @@ int fs_shell(int argc, char** argv) {
   call.arguments.assign(word, words.end());
   if (call.arguments.size() < command->least_arguments) return print_usage(stderr, 2);
   if (call.arguments.empty()) call.arguments = {"."};
-  try {
-    return command->run(call) ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: %s\n", name.c_str() + 1, error.what());
-    return 1;
+  const auto attempt = [&](const Call& once) {
+    try {
+      return command->run(once);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "%s: %s\n", name.c_str() + 1, error.what());
+      return false;
+    }
+  };
+  const bool has_target = command->usage.find(' ') != std::string_view::npos;
+  if (has_target) return attempt(call) ? 0 : 1;
+  int status = 0;  // As in Hadoop, one bad argument does not stop the others.
+  for (const std::string& argument : call.arguments) {
+    if (!attempt({call.flags, {argument}})) status = 1;
   }
+  return status;
 }
 
 }  // namespace mrlocal::hadoop

@@ -20,20 +20,28 @@ bool same_file(const Place& a, const Place& b) {
   return fs::equivalent(a.path, b.path, ignored);
 }
 
+// The home directory appears when it is first needed, since scripts may make it themselves.
+void make_home_for(const Place& place) {
+  if (place.in_hdfs && !place.shown.starts_with('/') && place.shown.find(":/") == std::string::npos)
+    fs::create_directories(Place::remote(".").path);
+}
+
 void check_parent(const Place& place) {
+  make_home_for(place);
   if (!fs::is_directory(fs::absolute(place.path).parent_path()))
     place.fail("No such file or directory");
 }
 
 // The file appears whole or not at all. `write` returns whether it succeeded.
 void write_file(const Place& file, bool may_replace,
-                const std::function<bool(std::ostream&)>& write) {
+                const std::function<bool(std::ostream&)>& write, fs::perms mode = fs::perms::all) {
   check_parent(file);
   if (file.exists() && (!may_replace || file.is_directory())) file.fail("File exists");
   if (file.exists()) file.check_disposable();
   const fs::path draft = file.path.parent_path() / to_text(".mrlocal-copying-", ::getpid());
   try {
     std::ofstream out(draft, std::ios::binary);
+    if (out) fs::permissions(draft, ~mode & fs::perms::all, fs::perm_options::remove);
     if (!out || !write(out) || !out.flush()) file.fail(std::strerror(errno));
     fs::rename(draft, file.path);
   } catch (...) {
@@ -44,13 +52,22 @@ void write_file(const Place& file, bool may_replace,
 
 void copy(const Place& from, const Place& to, bool may_replace) {
   if (same_file(from, to)) return;
-  if (!from.is_directory())
-    return write_file(to, may_replace, [&](std::ostream& out) { return copy_bytes(from, out); });
+  if (!from.is_directory()) {
+    // The copy of a private file is private.
+    const fs::perms mode = fs::is_regular_file(from.path)
+                               ? fs::status(from.path).permissions() | fs::perms::owner_write
+                               : fs::perms::all;
+    return write_file(
+        to, may_replace, [&](std::ostream& out) { return copy_bytes(from, out); }, mode);
+  }
   const fs::path source = fs::canonical(from.path);
   if (std::ranges::mismatch(source, fs::weakly_canonical(fs::absolute(to.path))).in1 ==
       source.end()) {
     from.fail("cannot be copied into itself");
   }
+  const fs::path parent = fs::canonical(fs::absolute(from.path).parent_path());
+  if (fs::is_symlink(from.path) && std::ranges::mismatch(source, parent).in1 == source.end())
+    from.fail("it links to a directory above it");
   check_parent(to);
   const bool is_new = fs::create_directory(to.path);
   for (const Place& child : from.children()) copy(child, to / child.path.filename(), may_replace);
@@ -59,6 +76,7 @@ void copy(const Place& from, const Place& to, bool may_replace) {
 }
 
 void copy_all(const std::vector<Place>& sources, const Place& target, const Call& call) {
+  make_home_for(target);
   if ((sources.size() > 1 || target.shown.ends_with('/')) && !target.is_directory()) {
     target.fail(target.exists() ? "Is not a directory" : "No such file or directory");
   }
@@ -101,6 +119,24 @@ void get(const Call& call) {
   copy_all(rest.matches(), target, call);
 }
 
+void copy_within(const Call& call) {
+  Call rest = call;
+  const Place target = Place::remote(take_target(rest));
+  copy_all(rest.matches(), target, call);
+}
+
+void move(const Call& call) {
+  Call rest = call;
+  const Place target = Place::remote(take_target(rest));
+  for (const Place& source : rest.matches()) {
+    const Place to = target.is_directory() ? target / source.path.filename() : target;
+    source.check_disposable();
+    check_parent(to);
+    if (to.exists()) to.fail("File exists");
+    fs::rename(source.path, to.path);
+  }
+}
+
 void get_merged(const Call& call) {
   Call rest = call;
   const Place target = Place::local(take_target(rest));
@@ -119,22 +155,17 @@ void get_merged(const Call& call) {
   });
 }
 
-void make_directories(const Call& call) {
-  for (const std::string& argument : call.arguments) {
-    const Place directory = Place::remote(argument);
-    if (directory.exists() && !(call.has("-p") && directory.is_directory()))
-      directory.fail("File exists");
-    if (!call.has("-p")) check_parent(directory);
-    fs::create_directories(directory.path);
-  }
+void make_directory(const Call& call) {
+  const Place directory = Place::remote(call.arguments[0]);
+  if (directory.exists() && !(call.has("-p") && directory.is_directory()))
+    directory.fail("File exists");
+  if (!call.has("-p")) check_parent(directory);
+  fs::create_directories(directory.path);
 }
 
 void remove(const Call& call) {
-  Call present = call;
-  if (call.has("-f"))
-    std::erase_if(present.arguments,
-                  [](auto& pattern) { return Place::matching(pattern).empty(); });
-  const std::vector<Place> places = present.matches();
+  const std::vector<Place> places =
+      call.has("-f") ? Place::matching(call.arguments[0]) : call.matches();
   for (const Place& place : places) {
     if (place.is_directory() && !call.has("-r") && !call.has("-R")) place.fail("Is a directory");
     place.check_disposable();
@@ -146,14 +177,9 @@ void remove(const Call& call) {
 }
 
 void touch_empty(const Call& call) {
-  for (const std::string& argument : call.arguments) {
-    const Place file = Place::remote(argument);
-    if (!file.exists()) {
-      write_file(file, false, [](std::ostream&) { return true; });
-    } else if (file.is_directory() || !fs::is_empty(file.path)) {
-      file.fail("Not a zero-length file");
-    }
-  }
+  const Place file = Place::remote(call.arguments[0]);
+  if (!file.exists()) return write_file(file, false, [](std::ostream&) { return true; });
+  if (file.is_directory() || !fs::is_empty(file.path)) file.fail("Not a zero-length file");
 }
 
 }  // namespace mrlocal::hadoop

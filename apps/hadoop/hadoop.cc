@@ -44,9 +44,10 @@ int run_jar(int argc, char** argv, int (*run_job)(int, char**)) {
   }
   if (name.find("examples") != name.npos) {
     const int status = run_job(argc - 1, argv + 1);
-    return status != -1 ? status
-                        : refuse("mrlocal does not have the example " + quote(first) +
-                                 "; see 'mrlocal --help'");
+    if (status != -1) return status;
+    return refuse(to_text(
+        first.empty() ? "name an example" : "mrlocal does not have the example " + quote(first),
+        "; 'mrlocal --help' lists them"));
   }
   return refuse("cannot run " + quote(path) +
                 ": mrlocal runs no Java. To port the job, see \"From Hadoop\" in its "

@@ -13,7 +13,7 @@ bool is_our_marker(const fs::path& path) {
   return path.filename() == ".mrlocal" || path.filename() == HadoopPaths::root_marker;
 }
 
-fs::path without_final_slash(fs::path path) {
+fs::path without_final_slash(const fs::path& path) {
   return path.has_filename() || !path.has_relative_path() ? path : path.parent_path();
 }
 
@@ -38,6 +38,7 @@ std::vector<Place> Place::matching(const std::string& pattern) {
   const fs::path base = remote(start.empty() ? "." : start).path;
   std::vector<Place> matches;
   for (const fs::path match : expand_glob(whole.path)) {
+    if (whole.in_hdfs) HadoopPaths().check_inside(match, pattern);
     if (!is_our_marker(match))
       matches.push_back(remote(
           start + match.lexically_normal().lexically_relative(base.lexically_normal()).native()));
@@ -74,12 +75,13 @@ std::vector<Place> Place::children() const {
 
 void Place::check_disposable() const {
   if (in_hdfs) {
-    if (HadoopPaths().within_hdfs(path.native()) == "/") fail("the root cannot be deleted");
+    if (HadoopPaths().within_hdfs(path.native()) == "/" || is_our_marker(path))
+      fail("this cannot be deleted");
   } else if (fs::is_symlink(path) ||
              !is_job_output(is_directory() ? path : fs::absolute(path).parent_path())) {
     fail(
-        "this is local data and not a job's output, so mrlocal will not delete or replace it; see "
-        "'mrlocal hadoop-env --help'");
+        "this is local data and not a job's output, so mrlocal will not delete or replace it; "
+        "remove it yourself");
   }
 }
 

@@ -47,13 +47,13 @@ int count(int argc, char** argv) {
   command.example("-f 1 --top 10 access.log -")
       .example("-d , -f 2,3 --skip-header orders.csv totals")
       .example("--json-field level --by-count 'logs/*.jsonl.gz' -")
-      .option("-f, --fields", "LIST", "Count these fields, such as 1,7 or 2-4, joined by tabs.",
-              fields)
+      .option({"-f, --fields", "LIST", "Count these fields, such as 1,7 or 2-4, joined by tabs.",
+               [&](auto& list) { fields += to_text(fields.empty() ? "" : ",", list); }})
       .option("-d, --delimiter", "CHAR",
               "Fields end at CHAR, and not at runs of blanks. With , or ; they may be quoted.",
               delimiter)
       .flag("--skip-header", "Leave out each file's first line.", skip_header)
-      .option("--json-field", "NAME", "Count this field of each JSON line.", json_field);
+      .option(JsonField::option("Count this field of each JSON line.", json_field));
   counting.declare_options(command);
 
   return command.main(argc, argv, [&](Driver& driver) {
@@ -68,8 +68,8 @@ int count(int argc, char** argv) {
       counting.run(driver, Count<Picker>{{}, picker, missing}, options);
     };
 
-    if (!json_field.empty())
-      return run(EscapedJsonField{JsonField(json_field)}, "the field " + quote(json_field));
+    if (const JsonField field(json_field, false); !json_field.empty())
+      return run(EscapedJsonField{field}, field.description());
     hint_at_json_lines(driver);
     if (fields.empty()) return run(WholeLine{}, "");
     const Columns columns(fields, delimiter);

@@ -99,6 +99,7 @@ void append_escaped(std::string& key, std::string_view value) {
 }
 
 MissingFields::MissingFields(std::string field, Options& options) {
+  if (options.csv_delimiter != 0) blank_bytes_ += options.csv_delimiter;
   options.before_commit = [field = std::move(field), example = example_,
                            warn = options.on_warning](const Stats& stats) {
     const std::int64_t missing = stats.counters.get(group, lacking);

@@ -43,11 +43,18 @@ class Columns {
 // A top-level member of a JSON object: a string's text, or any other value as it is written.
 class JsonField {
  public:
-  explicit JsonField(std::string name) : name_(std::move(name)) {}
+  // With `flatten`, an array or object gives the text of all the values in it, one to a line.
+  JsonField(std::string name, bool flatten) : name_(std::move(name)), flatten_(flatten) {}
+
+  // --json-field NAME
+  static Command::Option option(std::string help, std::string& name);
+  std::string description() const { return "the top-level field " + quote(name_); }
+
   std::optional<std::string_view> pick(std::string_view line, const Context& out) const;
 
  private:
   std::string name_;
+  bool flatten_;
 };
 
 // Appends a value to a key. Tabs and line breaks become \t, \n and \r, so that the output keeps one
@@ -63,7 +70,7 @@ class MissingFields {
   // Returns what the picker picks, unless the line is blank.
   std::optional<std::string_view> pick(const auto& picker, std::string_view line,
                                        Context& out) const {
-    if ((line.empty() || line[0] <= ' ') && trim(line).empty()) {
+    if ((line.empty() || line[0] <= ';') && line.find_first_not_of(blank_bytes_) == line.npos) {
       out.counter(group, blank) += 1;
       return std::nullopt;
     }
@@ -84,6 +91,7 @@ class MissingFields {
 
   void note(Context& out) const;
 
+  std::string blank_bytes_{blanks};  // A spreadsheet writes an empty row as delimiters.
   std::shared_ptr<Example> example_ = std::make_shared<Example>();
 };
 

@@ -48,6 +48,15 @@ std::string to_pcre(std::string_view java, bool for_ascii) {
     } else if (rest.starts_with("\\u") && rest.size() >= 6) {
       length = 6;
       pcre += to_text("\\x{", rest.substr(2, 4), "}");
+    } else if (rest.starts_with("\\0") && rest.size() > 2) {
+      length = std::min({rest.find_first_not_of("01234567", 2), rest.size(),
+                         std::size_t{rest[2] <= '3' ? 5U : 4U}});
+      pcre += to_text("\\o{", rest.substr(2, length - 2), "}");
+    } else if (!in_class && rest.starts_with("(?") &&
+               rest.find('U') < rest.find_first_not_of("imsxduU-", 2)) {
+      throw Error(Error::Kind::usage,
+                  to_text("regex ", quote(java), ", offset ", i,
+                          R"(: (?U) is not supported; write \p{L} for any letter)"));
     } else if ((rest.starts_with("\\p{") || rest.starts_with("\\P{")) &&
                rest.find('}') != rest.npos) {
       length = rest.find('}') + 1;

@@ -23,28 +23,61 @@ std::optional<std::string_view> text_of(json::value value) {
   throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
 }
 
+// Returns false for null.
+bool append_leaves(json::value value, std::string& text, int depth = 0) {
+  constexpr int deepest = 1000;
+  if (depth > deepest) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+  const json::json_type type = value.type();
+  if (type == json::json_type::array) {
+    for (const json::value element : value.get_array()) append_leaves(element, text, depth + 1);
+  } else if (type == json::json_type::object) {
+    for (json::field member : value.get_object()) append_leaves(member.value(), text, depth + 1);
+  } else if (const auto leaf = text_of(value)) {
+    text.append(*leaf) += '\n';
+  }
+  return type != json::json_type::null;
+}
+
+std::string describe(simdjson::error_code error, std::string_view line) {
+  if (error == simdjson::UTF8_ERROR)
+    return "this is not UTF-8; name the file's encoding, such as --encoding gbk";
+  if (error == simdjson::STRING_ERROR)
+    return "a JSON string has a bad escape, or half of a surrogate pair";
+  return "this is not one JSON object on one line: " + quote(line, 60);
+}
+
 }  // namespace
+
+Command::Option JsonField::option(std::string help, std::string& name) {
+  return {"--json-field", "NAME", std::move(help), [&name](const std::string& given) {
+            if (!name.empty()) throw Error(Error::Kind::usage, "only one field can be counted");
+            name = given;
+          }};
+}
 
 std::optional<std::string_view> JsonField::pick(std::string_view line, const Context& out) const {
   static thread_local json::parser parser;
   static thread_local std::string padded;
+  static thread_local std::string flat;
   padded.reserve(line.size() + simdjson::SIMDJSON_PADDING);
-  padded = line;
+  padded = line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0);  // From files that were joined.
   try {
     json::document document = parser.iterate(padded);
     std::optional<std::string_view> picked;
     for (json::field field : document.get_object()) {
       if (std::string_view(field.unescaped_key()) != name_) continue;
-      picked = text_of(field.value());
+      if (!flatten_) {
+        picked = text_of(field.value());
+      } else if (flat.clear(); append_leaves(field.value(), flat)) {
+        picked = flat;
+      }
     }
     if (document.current_location().error() != simdjson::OUT_OF_BOUNDS) {
       throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
     }
     return picked;
   } catch (const simdjson::simdjson_error& error) {
-    out.fail(error.error() == simdjson::UTF8_ERROR
-                 ? "this is not UTF-8; name the file's encoding, such as --encoding gbk"
-                 : "this is not one JSON object on one line: " + quote(line, 60));
+    out.fail(describe(error.error(), line));
   }
 }
 

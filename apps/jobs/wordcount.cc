@@ -35,8 +35,9 @@ Tokens parse_tokens(const std::string& name) {
   throw Error(Error::Kind::usage, quote(name) + " is not whitespace, words or chars");
 }
 
-std::vector<std::string> read_words(const Driver& driver, const std::string& path) {
-  const Input input = driver.input({driver.job_file(path)});
+std::vector<std::string> read_words(const Driver& driver, std::vector<std::string> paths) {
+  for (std::string& path : paths) path = driver.job_file(path);
+  const Input input = driver.input(paths);
   driver.output().check(input, driver.options());
   Options options;
   options.encoding = driver.options().encoding;
@@ -53,7 +54,7 @@ std::vector<std::string> read_words(const Driver& driver, const std::string& pat
 
 int wordcount(int argc, char** argv) {
   Tokenizer::Settings settings;
-  std::string stopwords;
+  std::vector<std::string> stopwords;
   std::string json_field;
   bool keep_invalid = false;
   Counting counting;
@@ -69,10 +70,9 @@ int wordcount(int argc, char** argv) {
            [&](auto& name) { settings.tokens = parse_tokens(name); }})
       .flag("--lower", "Count in lower case.", settings.lower)
       .option("--ngram", "N", "Count runs of N tokens within a line.", settings.ngram)
-      .option("--stopwords", "FILE", "Leave out the words in FILE, and n-grams that hold one.",
-              stopwords)
-      .option("--json-field", "NAME", "Count the words in this field of each JSON line.",
-              json_field)
+      .option({"--stopwords", "FILE", "Leave out the words in FILE, and n-grams that hold one.",
+               [&](auto& path) { stopwords.push_back(path); }})
+      .option(JsonField::option("Count the words in this field of each JSON line.", json_field))
       .flag("--keep-invalid",
             "With --lower or --tokens, take bytes that are not UTF-8 for letters.", keep_invalid);
   counting.declare_options(command);
@@ -87,8 +87,9 @@ int wordcount(int argc, char** argv) {
       hint_at_json_lines(driver);
       return counting.run(driver, job, options);
     }
-    const MissingFields missing("the field " + quote(json_field), options);
-    counting.run(driver, JsonWordCount{{}, job, JsonField(json_field), missing}, options);
+    const JsonField field(json_field, true);
+    const MissingFields missing(field.description(), options);
+    counting.run(driver, JsonWordCount{{}, job, field, missing}, options);
   });
 }
 

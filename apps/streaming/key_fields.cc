@@ -88,6 +88,11 @@ KeyFields::KeyFields(std::string_view options, std::string separator)
   }
 }
 
+std::size_t KeyFields::last_field() const {
+  return std::ranges::max(ranges_, {}, [](const Range& range) { return range.first.field; })
+      .first.field;
+}
+
 std::size_t KeyFields::start_of_field(std::string_view key, std::size_t field) const {
   std::size_t start = 0;
   for (; field > 1; --field) {

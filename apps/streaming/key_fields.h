@@ -19,6 +19,8 @@ class KeyFields {
   // Appends bytes that sort as the comparator would sort `key`.
   void append_sort_key(std::string_view key, std::string& out) const;
   std::uint32_t hash(std::string_view key) const;
+  // The highest field that a range starts in.
+  std::size_t last_field() const;
 
  private:
   // Fields and bytes count from 1. An end of 0 is the end of the field, or of the key.

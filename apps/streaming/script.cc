@@ -42,7 +42,7 @@ std::optional<fs::path> find_on_path(const std::string& name) {
   const char* const path = std::getenv("PATH");
   for (const auto directory :
        std::views::split(std::string_view(path != nullptr ? path : "/usr/bin:/bin"), ':')) {
-    const fs::path candidate = fs::path(directory.begin(), directory.end()) / name;
+    fs::path candidate = fs::path(directory.begin(), directory.end()) / name;
     if (is_executable(candidate)) return candidate;
   }
   return std::nullopt;
@@ -77,10 +77,8 @@ Words interpreter_in(std::string_view line, const Script& script) {
   line = trim(line.substr(2));
   Words words = {std::string(line.substr(0, line.find_first_of(blanks)))};
   if (line.size() > words[0].size()) words.emplace_back(trim(line.substr(words[0].size())));
-  const bool through_env =
-      words[0].ends_with("/env") && words.size() == 2 && !words[1].starts_with('-');
-  if (through_env ? !find_on_path(words[1]) : !is_executable(words[0])) {
-    refuse(script, to_text("its #! line names the interpreter ", quote(words[through_env]),
+  if (words[0].starts_with('/') && !is_executable(words[0])) {
+    refuse(script, to_text("its #! line names the interpreter ", quote(words[0]),
                            ", which is not installed"));
   }
   return words;
@@ -91,9 +89,9 @@ Words launcher_of(const fs::path& file, const Script& script, const Workplace& w
   const std::string line = first_line_of(file);
   if (line.starts_with("\xEF\xBB\xBF#!"))
     refuse(script, "a byte-order mark hides its #! line; save it as UTF-8 without one");
-  const bool is_binary = line.starts_with("\177ELF") || line.empty();
+  const bool is_binary = line.starts_with("\177ELF") || ::access(file.c_str(), R_OK) != 0;
   if (is_binary && is_executable(file)) return {file};
-  if (is_binary && !line.empty()) {
+  if (is_binary) {
     const fs::path copy = workplace.scratch() / script.role;
     fs::copy_file(file, copy);
     fs::permissions(copy, fs::perms::owner_all);
@@ -112,6 +110,12 @@ std::string guess_cause(const Words& words, const Workplace& workplace) {
                      " was passed as an argument; write sh -c '...'");
     }
   }
+  if (words[0].ends_with("/env") && words.size() > 1 &&
+      words[1].find_first_of("-=/") == std::string::npos && !find_on_path(words[1])) {
+    return "the interpreter " + quote(words[1]) + " is not installed";
+  }
+  if (words[0].ends_with("grep"))
+    return "grep exits with 1 if nothing matches; pass -D stream.non.zero.exit.is.failure=false";
   if (words.size() < 2 || !words[0].ends_with("sh") || !is_file(workplace.find(words[1])))
     return {};
   if (first_line_of(workplace.find(words[1])).ends_with('\r'))

@@ -1,9 +1,10 @@
 #include "streaming/script_task.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdio>
-#include <filesystem>
 #include <utility>
 
 #include "mrlocal/hadoop.h"
@@ -11,8 +12,8 @@
 namespace mrlocal::streaming {
 namespace {
 
-std::vector<std::string> environment_of(const Setup& setup, const ScriptTask::Identity& task) {
-  Configuration config = setup.task_config;
+std::vector<std::string> environment_of(const Setup& setup, Configuration config,
+                                        const ScriptTask::Identity& task) {
   const std::string id =
       to_text(config.get("mapreduce.job.id", "job").substr(3), task.is_map ? "_m_" : "_r_",
               to_text(1'000'000 + task.number % 1'000'000).substr(1));
@@ -27,7 +28,8 @@ std::vector<std::string> environment_of(const Setup& setup, const ScriptTask::Id
   }
 
   constexpr std::size_t longest_value = 100'000;  // The kernel refuses one much longer.
-  std::vector<std::string> variables;
+  // A script that runs mrlocal itself means local paths.
+  std::vector<std::string> variables = {to_text(HadoopPaths::command_variable, "=")};
   for (const std::string& key : config.keys()) {
     for (std::string name : {key, std::string(Configuration::old_name(key).value_or(key))}) {
       std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
@@ -51,7 +53,7 @@ ScriptTask::ScriptTask(const Script& script, const Setup& setup, Identity identi
       identity_(std::move(identity)),
       out_(out),
       process_({.arguments = script.arguments,
-                .environment = environment_of(setup, identity_),
+                .environment = environment_of(setup, out.config(), identity_),
                 .directory = setup.workplace->enter(),
                 .on_output = std::move(on_lines),
                 .on_error =
@@ -72,7 +74,8 @@ void ScriptTask::write(std::string_view key, std::string_view value, const LineF
 
 void ScriptTask::take_error_line(std::string_view line) {
   if (!line.starts_with(setup_.reporter_prefix)) {
-    const std::string whole = to_text(line, "\n");
+    static const bool may_show_bar = ::isatty(STDERR_FILENO) == 1;
+    const std::string whole = to_text(may_show_bar ? "\r\x1b[K" : "", line, "\n");
     std::fwrite(whole.data(), 1, whole.size(), stderr);
     return;
   }
@@ -115,6 +118,11 @@ void ScriptTask::finish(bool keep_counters) {
                     [&](std::string_view line) { message += to_text("\n    ", line); });
       throw Error(Error::Kind::job, message, identity_.file);
     }
+  }
+  if (process_.abandoned_output()) {
+    out_.warn(to_text(
+        "the ", script_.role,
+        " left a silent process behind, which was killed; if its output counts, wait for it"));
   }
   if (keep_counters) out_.add_counters(counters_);
 }

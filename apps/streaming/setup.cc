@@ -113,7 +113,8 @@ class SetupMaker {
 
   // `stream` is like "map.output".
   LineFormat line_format(std::string_view stream) const {
-    const std::string io = config_.get(to_text("stream.", stream), arguments_.io);
+    const std::string io =
+        arguments_.io.empty() ? config_.get(to_text("stream.", stream), "") : arguments_.io;
     if (io == "rawbytes" || io == "typedbytes")
       throw Error(Error::Kind::usage,
                   "mrlocal does not have " + io + " streams; it has text and keyonlytext");
@@ -161,6 +162,22 @@ class SetupMaker {
         warn_if_set(key, "-partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner");
       }
     }
+    warn_of_missing_fields(setup_.comparator, separator);
+    warn_of_missing_fields(setup_.partitioner, separator);
+  }
+
+  // The classic mistake, which Hadoop lets pass: a key has only as many fields as the mapper's is
+  // told to.
+  void warn_of_missing_fields(const std::optional<KeyFields>& fields,
+                              std::string_view separator) const {
+    const LineFormat& format = setup_.from_mapper;
+    if (!fields || !setup_.mapper || format.key_only || format.separator != separator ||
+        fields->last_field() <= format.key_fields)
+      return;
+    driver_.warn(
+        to_text("-k", fields->last_field(),
+                " names a field that no key has; pass -D stream.num.map.output.key.fields=",
+                fields->last_field()));
   }
 
   const Arguments& arguments_;

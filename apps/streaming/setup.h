@@ -66,7 +66,6 @@ struct Setup {
   LineFormat from_reducer;
 
   const Workplace* workplace = nullptr;
-  Configuration task_config;             // Exported to scripts, with each task's own keys.
   std::vector<std::string> environment;  // From -cmdenv.
   std::string reporter_prefix;
   bool failure_is_fatal = true;

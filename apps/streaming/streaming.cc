@@ -15,9 +15,9 @@ namespace {
 using Value = const std::string&;
 
 // What Hadoop tells every task about its job.
-Configuration describe_job(const Input& input, const Arguments& arguments, const Options& options) {
+void describe_job(const Input& input, const Arguments& arguments, Options& options) {
   const HadoopPaths paths;
-  Configuration config = options.config;
+  Configuration& config = options.config;
   std::vector<std::string> uris;
   for (const Input::Source& source : input.sources()) uris.push_back(paths.uri(source.name));
   config.set("mapreduce.input.fileinputformat.inputdir", to_text(uris));
@@ -28,7 +28,6 @@ Configuration describe_job(const Input& input, const Arguments& arguments, const
   config.set("mapreduce.job.reduces", to_text(options.reducers));
   config.set("mapreduce.job.cache.files", to_text(arguments.files));
   config.set("mapreduce.job.cache.archives", to_text(arguments.archives));
-  return config;
 }
 
 void drive(const Arguments& arguments, Driver& driver) {
@@ -42,8 +41,8 @@ void drive(const Arguments& arguments, Driver& driver) {
   output.check(input, driver.options());
 
   const Workplace workplace(arguments.files, arguments.archives, driver);
-  Setup setup = make_setup(arguments, workplace, driver);
-  setup.task_config = describe_job(input, arguments, driver.options());
+  const Setup setup = make_setup(arguments, workplace, driver);
+  if (!driver.is_cluster_task()) describe_job(input, arguments, driver.options());
   run_job(setup, input, output, driver);
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -12,22 +13,51 @@ namespace mrlocal::streaming {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+void unpack(const fs::path& archive, const fs::path& directory) {
+  fs::create_directory(directory);
+  using Words = std::vector<std::string>;
+  const bool is_zip = archive.extension() == ".zip" || archive.extension() == ".jar";
+  Process unpacker({.arguments = is_zip ? Words{"unzip", "-qo", archive}
+                                        : Words{"tar", "--no-same-owner", "-xf", archive},
+                    .directory = directory});
+  if (!unpacker.finish().empty()) {
+    throw Error(
+        Error::Kind::input,
+        to_text("cannot unpack ", quote(archive.native()), ":\n", trim(unpacker.error_tail())),
+        archive);
+  }
+}
+
+}  // namespace
+
 fs::path Workplace::scratch() const { return (scratch_ ? *scratch_ : scratch_.emplace()).path(); }
 
 Workplace::Workplace(const std::vector<std::string>& files,
                      const std::vector<std::string>& archives, const Driver& driver) {
   for (const auto* const lists : {&files, &archives}) {
     for (const std::string& list : *lists) {
-      for (const std::string& item : split_path_list(list)) ship(item, lists == &archives, driver);
+      for (const std::string& item : split_path_list(list)) {
+        if (!item.empty()) ship(item, lists == &archives, driver);
+      }
     }
   }
-  if (!links_.empty() && (driver.is_cluster_task() || ::access(".", W_OK) != 0)) is_private_ = true;
+  is_private_ = driver.is_cluster_task() && !links_.empty();  // Other tasks share the directory.
 }
 
 Workplace::~Workplace() {
   std::error_code ignored;
   for (const std::string& name : linked_here_) {
-    if (fs::read_symlink(name, ignored) == links_.at(name)) fs::remove(name, ignored);
+    if (fs::read_symlink(name, ignored) == copy_of(name)) fs::remove(name, ignored);
+  }
+  if (!is_private_ || !entered_) return;
+  // What the scripts created was meant for the launch directory.
+  for (fs::directory_iterator entry(scratch() / "work", ignored), end; entry != end;
+       entry.increment(ignored)) {
+    if (entry->is_symlink(ignored)) continue;
+    fs::copy(*entry, entry->path().filename(),
+             fs::copy_options::recursive | fs::copy_options::skip_existing, ignored);
   }
 }
 
@@ -46,58 +76,53 @@ void Workplace::ship(const std::string& item, bool is_archive, const Driver& dri
   const fs::path path = fs::absolute(driver.job_file(given));
   if (::access(path.c_str(), R_OK) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot ship " + quote(given));
+  fs::create_directories(copy_of(""));
+  if (fs::exists(copy_of(name))) {
+    if (names_[fs::path(given).lexically_normal()] == name) return;
+    throw Error(Error::Kind::usage, "two shipped files are named " + quote(name));
+  }
+  names_[fs::path(given).lexically_normal()] = name;
 
   std::error_code absent;
-  const bool is_same = !is_archive && fs::equivalent(name, path, absent);
-  const bool is_link = fs::is_symlink(name, absent);  // Maybe another job's, which will remove it.
-  if (is_same && !is_link) return;
-  if (is_link || fs::exists(name, absent)) {
-    is_private_ = true;
-    if (!is_same && !driver.is_cluster_task()) {
-      driver.warn(quote(name) +
-                  " is taken here, so scripts run in a private directory that has the shipped one");
-    }
+  // It needs no copy, but a copied script may look for it beside itself.
+  if (!is_archive && fs::equivalent(name, path, absent))
+    return fs::create_symlink(path, copy_of(name));
+  if (fs::exists(name, absent) && !fs::is_symlink(name) && !driver.is_cluster_task()) {
+    driver.warn(quote(name) +
+                " is taken here, so scripts run in a private directory that has the shipped one");
   }
-  const auto [link, is_new] = links_.emplace(name, is_archive ? unpack(path) : path);
-  if (!is_new && !fs::equivalent(link->second, path))
-    throw Error(Error::Kind::usage, "two shipped files are named " + quote(name));
-}
-
-fs::path Workplace::unpack(const fs::path& archive) const {
-  fs::path directory = scratch() / to_text("archive-", links_.size());
-  fs::create_directory(directory);
-  using Words = std::vector<std::string>;
-  const bool is_zip = archive.extension() == ".zip" || archive.extension() == ".jar";
-  Process unpacker({.arguments = is_zip ? Words{"unzip", "-qo", archive}
-                                        : Words{"tar", "--no-same-owner", "-xf", archive},
-                    .directory = directory});
-  if (!unpacker.finish().empty()) {
-    throw Error(
-        Error::Kind::input,
-        to_text("cannot unpack ", quote(archive.native()), ":\n", trim(unpacker.error_tail())),
-        archive);
-  }
-  return directory;
+  links_.insert(name);
+  if (is_archive) return unpack(path, copy_of(name));
+  fs::copy(path, copy_of(name), fs::copy_options::recursive);
+  fs::permissions(copy_of(name), fs::perms::owner_all, fs::perm_options::add);
 }
 
 fs::path Workplace::find(const std::string& path) const {
   const fs::path normal = fs::path(path).lexically_normal();
-  const auto link = normal.empty() ? links_.end() : links_.find(*normal.begin());
-  if (link == links_.end()) return path;
-  return link->second.native() + normal.native().substr(link->first.size());
+  const std::string first = normal.empty() ? "" : normal.begin()->native();
+  if (links_.contains(first)) return copy_of(normal);
+  const auto shipped = names_.find(normal);
+  return shipped != names_.end() && links_.contains(shipped->second) ? copy_of(shipped->second)
+                                                                     : fs::path(path);
 }
 
-void Workplace::make_links() const {
-  if (!is_private_) {
-    for (const auto& [name, target] : links_) {
-      fs::create_symlink(target, name);
-      linked_here_.push_back(name);
-    }
-    return;
+bool Workplace::link_here() const {
+  std::error_code taken;
+  if (std::ranges::any_of(links_,
+                          [&](auto& name) { return fs::exists(fs::symlink_status(name, taken)); }))
+    return false;
+  for (const std::string& name : links_) {
+    fs::create_symlink(copy_of(name), name, taken);
+    if (taken) return false;
+    linked_here_.push_back(name);
   }
+  return true;
+}
+
+void Workplace::link_privately() const {
   const fs::path directory = scratch() / "work";
   fs::create_directory(directory);
-  for (const auto& [name, target] : links_) fs::create_symlink(target, directory / name);
+  for (const std::string& name : links_) fs::create_symlink(copy_of(name), directory / name);
   for (const fs::path& entry : fs::directory_iterator(fs::current_path())) {
     if (!links_.contains(entry.filename())) fs::create_symlink(entry, directory / entry.filename());
   }
@@ -105,7 +130,10 @@ void Workplace::make_links() const {
 
 std::string Workplace::enter() const {
   const std::scoped_lock lock(mutex_);
-  if (!std::exchange(entered_, true)) make_links();
+  if (!std::exchange(entered_, true)) {
+    is_private_ = is_private_ || !link_here();
+    if (is_private_) link_privately();
+  }
   return is_private_ ? scratch() / "work" : "";
 }
 

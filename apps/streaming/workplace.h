@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,9 +16,9 @@
 
 namespace mrlocal::streaming {
 
-// That is the launch directory, where a shipped file that is not already there gets a link while
-// the job runs. If one cannot, because its name is taken or the directory is read-only, scripts run
-// in a private directory of links instead. Either way, nothing of the user's changes.
+// That is the launch directory. A shipped file that is not already there is copied, and the copy
+// gets a link there while the job runs. If it cannot, because its name is taken or the directory is
+// read-only, scripts run in a private directory of links instead. Nothing of the user's changes.
 class Workplace {
  public:
   // Each list has PATH or PATH#NAME, separated by commas. Unpacks the archives.
@@ -36,12 +37,16 @@ class Workplace {
 
  private:
   void ship(const std::string& item, bool is_archive, const Driver& driver);
-  std::filesystem::path unpack(const std::filesystem::path& archive) const;
-  void make_links() const;
+  std::filesystem::path copy_of(const std::string& name) const {
+    return scratch() / "files" / name;
+  }
+  bool link_here() const;
+  void link_privately() const;
 
   mutable std::optional<TemporaryDirectory> scratch_;
-  std::map<std::string, std::filesystem::path> links_;
-  bool is_private_ = false;
+  std::map<std::string, std::string> names_;  // Of each shipped path.
+  std::set<std::string> links_;               // The names that need one.
+  mutable bool is_private_ = false;
   mutable std::mutex mutex_;
   mutable bool entered_ = false;
   mutable std::vector<std::string> linked_here_;

@@ -7,7 +7,8 @@ from pathlib import Path
 from . import results
 from .corpora import Corpora
 from .peers import word_counters
-from .rows import all_rows, wordcount
+from .rows import all_rows
+from .rows.common import wordcount
 from .timing import Row, measure
 
 

@@ -2,23 +2,20 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "mrlocal/error.h"
 #include "mrlocal/hadoop.h"
 #include "mrlocal/io.h"
 #include "mrlocal/text.h"
+#include "runtime/system.h"
 
 namespace mrlocal {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+using detail::sys::environment;
 
 std::string user_name() {
   if (std::string name = environment("HADOOP_USER_NAME"); !name.empty()) return name;

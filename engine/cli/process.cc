@@ -27,6 +27,7 @@ using namespace detail;
 using namespace std::chrono_literals;
 
 constexpr std::size_t portion = 64 * kib;
+constexpr auto patience = 2s;
 
 struct Pipe {
   explicit Pipe(const std::string& program) {
@@ -167,17 +168,27 @@ class Process::Child {
   std::string finish() {
     send(unsent_.view());
     input_ = sys::File();
-    while (drains_[0].pipe || drains_[1].pipe) serve();
+    while (drains_[0].pipe) serve();
     for (auto pause = 20us; !has_ended(); pause = std::min(2 * pause, 20'000us)) {
-      if (spec_.check) spec_.check();
-      std::this_thread::sleep_for(pause);
+      if (drains_[1].pipe) {
+        serve();
+      } else {
+        if (spec_.check) spec_.check();
+        std::this_thread::sleep_for(pause);
+      }
     }
+    last_sign_of_life_ = std::chrono::steady_clock::now();
+    ::kill(-pid_, SIGKILL);  // What it left running could write to standard error for ever.
+    while (drains_[1].pipe && drains_[1].pipe.await(POLLIN) && !gave_up())
+      drains_[1].read(spec_.longest_line);
+    drains_[1].close();
     const int code = ending_.si_status;
     if (ending_.si_code == CLD_EXITED) return code == 0 ? "" : to_text("exited with status ", code);
     return to_text("was killed by signal ", code, " (", ::strsignal(code), ")");
   }
 
   const std::string& error_tail() const { return error_tail_; }
+  bool abandoned_output() const { return abandoned_output_; }
 
  private:
   void send(std::string_view bytes) {
@@ -202,20 +213,24 @@ class Process::Child {
     std::array<pollfd, 3> pipes = {{{drains_[0].pipe.descriptor(), POLLIN, 0},
                                     {drains_[1].pipe.descriptor(), POLLIN, 0},
                                     {input_.descriptor(), POLLOUT, 0}}};
-    const bool had_ended = quiet_ && has_ended();
     const int ready =
         sys::call("poll", [&] { return ::poll(pipes.data(), pipes.size(), moment_ms); });
     if (ready == -1) sys::fail(Error::Kind::job, "wait for", spec_.arguments[0]);
-    quiet_ = ready == 0;
-    if (quiet_ && had_ended) {  // Something that it left behind holds the pipes open.
+    if (pipes[0].revents != 0 || pipes[2].revents != 0 || !has_ended()) {
+      last_sign_of_life_ = std::chrono::steady_clock::now();
+    } else if (gave_up()) {
       input_ = sys::File();
-      for (Drain& drain : drains_) drain.close();
+      abandoned_output_ = static_cast<bool>(drains_[0].pipe);
+      drains_[0].close();
     }
     for (std::size_t i = 0; i < drains_.size(); ++i) {
       if (pipes[i].revents != 0) drains_[i].read(spec_.longest_line);
     }
     return pipes[2].revents != 0;
   }
+
+  // The child is gone, and what it left behind holds the pipes open but does not use them.
+  bool gave_up() const { return std::chrono::steady_clock::now() - last_sign_of_life_ > patience; }
 
   bool has_ended() {
     const auto peek = [&] {
@@ -241,7 +256,8 @@ class Process::Child {
   sys::File input_;
   ByteBuffer unsent_;
   std::array<Drain, 2> drains_;
-  bool quiet_ = false;
+  std::chrono::steady_clock::time_point last_sign_of_life_ = std::chrono::steady_clock::now();
+  bool abandoned_output_ = false;
   siginfo_t ending_{};
   std::string error_tail_;
 };
@@ -252,5 +268,6 @@ Process::~Process() = default;
 void Process::write(std::string_view bytes) { child_->write(bytes); }
 std::string Process::finish() { return child_->finish(); }
 const std::string& Process::error_tail() const { return child_->error_tail(); }
+bool Process::abandoned_output() const { return child_->abandoned_output(); }
 
 }  // namespace mrlocal

@@ -115,7 +115,8 @@ void Session::take_options(ParsedLine line) {
     throw Error(Error::Kind::usage, "too few arguments");
   if (arguments_.size() > command_.most_arguments_) {
     throw Error(Error::Kind::usage,
-                "unexpected argument " + quote(arguments_[command_.most_arguments_]));
+                "unexpected argument " + quote(arguments_[command_.most_arguments_]) +
+                    "; a value with spaces needs quotes, and an option a plain -");
   }
   for (const ParsedLine::Given& given : line.options) {
     if (is_configuration(*given.option) && !task_) given.take();
@@ -164,7 +165,8 @@ Stats Session::watch(Plan plan) {
     if (DeferredSignals::arrived()) {
       terminal_.hide_bar();
       job.cancel();
-      // It may be stuck in a full pipe, or in its own code. A later run removes what it leaves.
+      // It may be stuck on a terminal, or in its own code. A later run removes its staging
+      // directory.
       if (job.wait_for(to_stream ? 500ms : 5s)) break;
       signals_.resume();
       DeferredSignals::deliver();

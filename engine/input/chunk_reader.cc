@@ -57,7 +57,7 @@ void ChunkReader::map(Chunk chunk, Mapper& mapper, Task& task) {
       const bool last_line_is_open =
           chunk.ends_file && rest.empty() && !block.ends_with('\n') && !block.ends_with('\r');
       task.totals.map_input_records += found.line_ends + last_line_is_open;
-      mapper.map_text({&block, 1});
+      map_text({&block, 1}, mapper, task);
     } else {
       map_records(block, mapper, task);
     }
@@ -65,11 +65,25 @@ void ChunkReader::map(Chunk chunk, Mapper& mapper, Task& task) {
   mapper.borrow({});
 }
 
+void ChunkReader::map_text(std::span<const std::string_view> texts, Mapper& mapper,
+                           Task& task) const {
+  try {
+    mapper.map_text(texts);
+  } catch (const Error&) {
+    throw;
+  } catch (...) {  // The exception goes on unchanged, so its place must be told apart from it.
+    if (!control_.failed())
+      control_.warn(
+          to_text("map threw at ", whole_blocks_ ? "or after " : "", Context(task).place()));
+    throw;
+  }
+}
+
 void ChunkReader::map_records(std::string_view text, Mapper& mapper, Task& task) const {
   std::array<std::string_view, 256> records;
   std::size_t count = 0;
   const auto hand_on = [&] {
-    mapper.map_text({records.data(), count});
+    map_text({records.data(), count}, mapper, task);
     task.totals.map_input_records += std::exchange(count, 0);
   };
   const std::size_t limit = options_.max_line_length;

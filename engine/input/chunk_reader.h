@@ -34,6 +34,7 @@ class ChunkReader {
   void map(Chunk chunk, Mapper& mapper, Task& task);
 
  private:
+  void map_text(std::span<const std::string_view> texts, Mapper& mapper, Task& task) const;
   void map_records(std::string_view text, Mapper& mapper, Task& task) const;
   void check_text(std::string_view text, bool is_ascii, bool has_nul, Task& task);
 

@@ -1,16 +1,13 @@
 #include "input/listing.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <clocale>
 #include <optional>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "mrlocal/text.h"
 #include "runtime/job_files.h"
 
@@ -207,37 +204,6 @@ sys::File InputFile::open(struct stat& status) const {
 }
 
 }  // namespace detail
-
-std::vector<std::string> expand_glob(const std::string& pattern) {
-  using namespace detail;
-  // So that ? stands for a character and not a byte, whatever the process's locale.
-  const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = ::uselocale(utf8);
-  glob_t found{};
-  const absl::Cleanup restore = [&] {
-    ::globfree(&found);
-    ::uselocale(previous);
-    if (utf8 != nullptr) ::freelocale(utf8);
-  };
-  const auto is_fatal = [](const char*, int error) -> int {
-    return error != ENOENT && error != ENOTDIR;
-  };
-  const auto match = [&] {
-    const int result =
-        ::glob(pattern.c_str(), GLOB_BRACE | GLOB_PERIOD | GLOB_NOSORT, is_fatal, &found);
-    return result == 0 || result == GLOB_NOMATCH ? 0 : -1;
-  };
-  if (sys::call("glob", match) == -1) sys::fail(input_error, "list", pattern);
-
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  for (std::string& path : paths) {
-    if (path.size() > 1 && path.ends_with('/')) path.pop_back();
-  }
-  std::erase_if(paths, [](auto& path) { return name_in(path) == "." || name_in(path) == ".."; });
-  std::ranges::sort(paths);
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-  return paths;
-}
 
 Input& Input::add_argument(std::string argument) {
   if (argument == "-") return add_standard_input();

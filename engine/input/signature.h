@@ -21,7 +21,7 @@ bool needs_decoding(std::string_view header, const std::string& name, const Opti
 // How much of decoded text that starts with `header` comes before its first record.
 std::size_t preamble_size(std::string_view header, const Options& options);
 
-// Wraps the decoders around `stored`. A byte-order mark comes through, as `utf8_mark`.
-Stream decode(Stream stored, const std::string& name, const Options& options);
+// Wraps the decoders around the stored bytes. A byte-order mark comes through, as `utf8_mark`.
+Stream decode(Stream stream, const std::string& name, const Options& options);
 
 }  // namespace mrlocal::detail

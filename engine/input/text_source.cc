@@ -22,7 +22,8 @@ namespace {
 
 // Large enough to make taking one cheap, and small enough that all workers finish together.
 std::size_t choose_chunk_size(std::uint64_t total, const Control& control) {
-  if (control.options().chunk_size > 0) return control.options().chunk_size;
+  if (control.options().chunk_size > 0)
+    return std::min(control.options().chunk_size, control.memory().record_limit() / 2);
   const std::size_t largest = std::min(4 * mib, control.memory().share() / 32);
   return std::clamp<std::size_t>(total / control.workers() / 16, 128 * kib, largest);
 }

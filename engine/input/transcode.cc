@@ -44,7 +44,7 @@ class Transcoder final : public ByteStream {
       UErrorCode status = U_ZERO_ERROR;
       ucnv_convertEx(to_.getAlias(), from_.getAlias(), &out, out_end, &next_, end_, pivot_.data(),
                      &pivot_next_, &pivot_end_, pivot_.data() + pivot_.size(), /*reset=*/false,
-                     /*flush=*/is_last, &status);
+                     /*flush=*/static_cast<UBool>(is_last), &status);
       if (status == U_BUFFER_OVERFLOW_ERROR) break;
       if (U_FAILURE(status)) fail();
       flushed_ = is_last;

@@ -21,8 +21,8 @@ class ShufflingWorker final : public Consumer, Collector {
         memory_(control.memory()),
         worker_(worker),
         totals_(control.task(worker).totals),
-        pile_(shuffle.intake(worker).pile),
-        writer_(program, shuffle.framing(), shuffle.intake(worker), control),
+        pile_(shuffle.pile(worker)),
+        writer_(program, shuffle, pile_, control),
         mapper_(program.make_mapper(control.task(worker), *this)) {
     if (program.shape().combines) combiner_.emplace(program, writer_, control, totals_);
   }

@@ -5,19 +5,18 @@
 
 namespace mrlocal::detail {
 
-RecordWriter::RecordWriter(const Program& program, const Framing& framing, Shuffle::Intake& intake,
-                           Control& control)
+RecordWriter::RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, Control& control)
     : program_(program),
-      pile_(intake.pile),
-      sample_(intake.sample),
+      pile_(pile),
+      sample_(shuffle.rank_sample()),
       parts_(control.options().reducers),
       many_parts_(parts_ > 1),
-      key_prefix_(framing.key_prefix()),
-      value_suffix_(framing.value_suffix()),
+      key_prefix_(shuffle.framing().key_prefix()),
+      value_suffix_(shuffle.framing().value_suffix()),
       record_limit_(control.memory().record_limit()) {}
 
 void RecordWriter::assign_part(std::string_view key, char* prefix) {
-  if (key_prefix_ == 0) return sample_.add(program_.group_of(key));
+  if (sample_ != nullptr) return sample_->add(program_.group_of(key));
   const std::int64_t part = program_.partition(key, parts_);
   if (part < 0 || part >= parts_) {
     throw Error(Error::Kind::job,

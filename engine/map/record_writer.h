@@ -11,15 +11,14 @@ namespace mrlocal::detail {
 // Frames one worker's records, and appends them to its pile.
 class RecordWriter {
  public:
-  RecordWriter(const Program& program, const Framing& framing, Shuffle::Intake& intake,
-               Control& control);
+  RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, Control& control);
 
   // Takes a padded record, and returns where its copy starts.
   [[gnu::always_inline]] char* append(const Record& record) {
     const std::size_t key_size = key_prefix_ + record.key.size();
     const std::size_t value_size = record.value.size() + value_suffix_;
     if (key_size + value_size > record_limit_) [[unlikely]] {
-      Sink::refuse_record(key_size + value_size, record_limit_);
+      Record::refuse(key_size + value_size, record_limit_);
     }
     char* const start = pile_.room(Record::max_header + key_size + value_size);
     char* out = Record::write_header(start, key_size, value_size);
@@ -42,7 +41,7 @@ class RecordWriter {
 
   const Program& program_;
   Pile& pile_;
-  RankSample& sample_;
+  RankSample* sample_;
   int parts_;
   bool many_parts_;
   std::size_t key_prefix_;

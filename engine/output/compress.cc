@@ -154,9 +154,4 @@ std::unique_ptr<Compressor> Compressor::make(Compression compression, Write writ
   return std::make_unique<Uncompressed>(std::move(write));
 }
 
-std::string_view extension_of(Compression compression) {
-  constexpr std::array extensions = {"", ".gz", ".deflate", ".bz2", ".zst"};
-  return extensions[static_cast<std::size_t>(compression)];
-}
-
 }  // namespace mrlocal::detail

@@ -20,6 +20,4 @@ class Compressor {
   virtual void finish() = 0;
 };
 
-std::string_view extension_of(Compression compression);
-
 }  // namespace mrlocal::detail

@@ -33,7 +33,7 @@ class Destination {
 };
 
 std::unique_ptr<Destination> directory_destination(OutputPath path, const Options& options);
-std::unique_ptr<Destination> stream_destination(const Output& stream, const Options& options);
+std::unique_ptr<Destination> stream_destination(const Output& stream, const Control& control);
 std::unique_ptr<Destination> result_destination(SharedRun& result, SpillStore& store,
                                                 Control& control);
 

@@ -44,9 +44,9 @@ class Directory final : public Destination {
   }
 
   std::vector<Stats::Part> commit() override {
-    for (const auto& [name, content] : options_.side_files) {
-      sys::File file = staging_.create(name);
-      file.write(content);
+    if (options_.partition_list) {
+      sys::File file = staging_.create(std::string(partition_list));
+      file.write(*options_.partition_list);
       if (options_.sync) file.sync();
       file.close();
     }
@@ -98,7 +98,7 @@ std::string part_name(std::size_t part, const Options& options) {
   const std::string_view task = options.reducers == 0 ? "-m-" : "-r-";
   return to_text(options.old_part_names ? "part-" : to_text(options.basename, task),
                  std::string(digits - std::min(number.size(), digits), '0'), number,
-                 extension_of(options.compression));
+                 part_extensions[static_cast<std::size_t>(options.compression)]);
 }
 
 std::unique_ptr<Destination> directory_destination(OutputPath path, const Options& options) {

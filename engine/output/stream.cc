@@ -1,5 +1,6 @@
 // All parts, one after another, on standard output or a std::ostream.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <ostream>
@@ -11,15 +12,27 @@
 namespace mrlocal::detail {
 namespace {
 
+// A pipe is opened anew, as non-blocking, so that a reader that has stalled cannot keep the job
+// from stopping. Setting the flag on the descriptor that we share would upset its other users.
+sys::File open_standard_output() {
+  sys::File shared = sys::File::duplicate(STDOUT_FILENO, "standard output", Error::Kind::output);
+  if (!S_ISFIFO(shared.status().st_mode)) return shared;
+  ::fcntl(shared.descriptor(), F_SETPIPE_SZ, 1 << 20);
+  sys::File own(::open("/proc/self/fd/1", O_WRONLY | O_NONBLOCK | O_CLOEXEC), shared.name(),
+                Error::Kind::output);
+  return std::move(own ? own : shared);
+}
+
 class StreamDestination final : public Destination {
  public:
-  StreamDestination(const Output& output, const Options& options)
-      : options_(options),
-        compressor_(Compressor::make(options.compression, [this](auto bytes) { send(bytes); })) {
+  StreamDestination(const Output& output, const Control& control)
+      : control_(control),
+        options_(control.options()),
+        compressor_(Compressor::make(options_.compression, [this](auto bytes) { send(bytes); })) {
     if (const auto* const stream = std::get_if<std::ostream*>(&output.target())) {
       stream_ = *stream;
     } else {
-      file_ = sys::File::duplicate(STDOUT_FILENO, "standard output", Error::Kind::output);
+      file_ = open_standard_output();
     }
   }
 
@@ -42,13 +55,14 @@ class StreamDestination final : public Destination {
 
  private:
   void send(std::string_view bytes) {
-    if (stream_ == nullptr) return file_.write(bytes);
+    if (stream_ == nullptr) return file_.write(bytes, [this] { control_.check(); });
     check(stream_->write(bytes.data(), static_cast<std::streamsize>(bytes.size())));
   }
   static void check(const std::ostream& stream) {
     if (!stream) throw Error(Error::Kind::output, "cannot write to the output stream");
   }
 
+  const Control& control_;
   const Options& options_;
   std::ostream* stream_ = nullptr;
   sys::File file_;
@@ -58,8 +72,8 @@ class StreamDestination final : public Destination {
 
 }  // namespace
 
-std::unique_ptr<Destination> stream_destination(const Output& stream, const Options& options) {
-  return std::make_unique<StreamDestination>(stream, options);
+std::unique_ptr<Destination> stream_destination(const Output& stream, const Control& control) {
+  return std::make_unique<StreamDestination>(stream, control);
 }
 
 }  // namespace mrlocal::detail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "mrlocal/detail/sink.h"
+#include "mrlocal/detail/record.h"
 #include "mrlocal/error.h"
 #include "mrlocal/text.h"
 
@@ -53,11 +53,11 @@ std::uint32_t hadoop_text_hash(std::string_view text) {
   return hash;
 }
 
-void Sink::refuse_record(std::size_t size, std::size_t limit) {
+void Record::refuse(std::size_t size, std::size_t limit) {
   throw Error(
       Error::Kind::limit,
       to_text("a record of ", size_text(size), " or more is past the limit of ", size_text(limit),
-              " (an eighth of --memory, and at most ", size_text(max_record_size), ")"));
+              " (an eighth of --memory, and at most ", size_text(max_size), ")"));
 }
 
 }  // namespace mrlocal::detail

@@ -22,7 +22,7 @@ struct Segment {
   Place place = 0;
 };
 
-class Pile {
+class alignas(64) Pile {
  public:
   explicit Pile(Memory& memory) : arena_(memory) {}
 

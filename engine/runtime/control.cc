@@ -11,14 +11,13 @@ namespace mrlocal::detail {
 namespace {
 
 // As many workers as were asked for, if each can have what it needs.
-std::size_t count_workers(const Options& options) {
+std::size_t count_workers(const Options& options, std::size_t budget) {
   constexpr std::size_t memory_each = 8 * mib;
   constexpr std::size_t address_space_each = 256 * mib;  // Mostly malloc's arena for the thread.
   constexpr std::size_t descriptors_each = 4;
   const Machine& machine = this_machine();
   const std::size_t wanted =
       options.threads > 0 ? static_cast<std::size_t>(options.threads) : machine.cores;
-  const std::size_t budget = options.memory > 0 ? options.memory : Budget::of_process()->limit;
   const std::size_t workers =
       std::min({wanted, budget / memory_each, machine.address_space / address_space_each,
                 machine.open_files / descriptors_each});
@@ -28,11 +27,13 @@ std::size_t count_workers(const Options& options) {
 }  // namespace
 
 Control::Control(const Options& options)
+    : Control(options, options.memory > 0 ? std::make_shared<Budget>(options.memory)
+                                          : Budget::of_process()) {}
+
+Control::Control(const Options& options, const std::shared_ptr<Budget>& budget)
     : options_(options),
-      tasks_(count_workers(options)),
-      memory_(std::make_shared<Memory>(
-          options.memory > 0 ? std::make_shared<Budget>(options.memory) : Budget::of_process(),
-          workers())),
+      tasks_(count_workers(options, budget->limit)),
+      memory_(std::make_shared<Memory>(budget, workers())),
       scheduler_(workers()),
       timelines_(workers()) {
   for (Task& task : tasks_) task.control = this;

@@ -41,8 +41,9 @@ class Control {
   // The first failure is the job's; all workers stop at their next `check`.
   void fail(std::exception_ptr failure) noexcept;
   void cancel();
+  bool failed() const { return failed_.load(std::memory_order_acquire); }
   void check() const {
-    if (failed_.load(std::memory_order_acquire)) std::rethrow_exception(failure_);
+    if (failed()) std::rethrow_exception(failure_);
   }
   // Waits until `ready`, or throws if the job fails meanwhile.
   void wait(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
@@ -60,6 +61,8 @@ class Control {
   Stats stats();
 
  private:
+  Control(const Options& options, const std::shared_ptr<Budget>& budget);
+
   const Options& options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<Task> tasks_;

@@ -15,7 +15,7 @@ namespace {
 
 // NAME-00000 or NAME-r-00000, with a codec's extension or none.
 bool is_part_name(std::string_view name) {
-  for (const std::string_view extension : {".gz", ".deflate", ".bz2", ".zst"}) {
+  for (const std::string_view extension : part_extensions) {
     if (name.ends_with(extension)) name.remove_suffix(extension.size());
   }
   const std::size_t dash = name.find_last_not_of("0123456789");
@@ -27,7 +27,7 @@ bool is_part_name(std::string_view name) {
 }  // namespace
 
 bool is_marker_name(std::string_view name) {
-  return name == job_marker || name == success_marker || name == "_partition.lst" ||
+  return name == job_marker || name == success_marker || name == partition_list ||
          (name.starts_with('.') && name.ends_with(".crc"));
 }
 

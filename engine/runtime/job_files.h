@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -11,6 +12,10 @@ namespace mrlocal::detail {
 
 inline constexpr std::string_view job_marker = ".mrlocal";
 inline constexpr std::string_view success_marker = "_SUCCESS";
+inline constexpr std::string_view partition_list = "_partition.lst";
+// By Compression.
+inline constexpr std::array<std::string_view, 5> part_extensions = {"", ".gz", ".deflate", ".bz2",
+                                                                    ".zst"};
 
 // An unfinished output NAME lies in .NAME.mrlocal-XXXXXXXXXXXX beside it.
 inline constexpr std::string_view staging_infix = ".mrlocal-";

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "mrlocal/detail/bytes.h"
-#include "mrlocal/detail/sink.h"
+#include "mrlocal/detail/record.h"
 #include "mrlocal/options.h"
 #include "runtime/machine.h"
 #include "runtime/system.h"
@@ -148,9 +148,7 @@ bool Memory::tight(std::size_t more) const {
          budget_->limit / 4 * 3;
 }
 
-std::size_t Memory::record_limit() const {
-  return std::min(budget_->limit / 8, Sink::max_record_size);
-}
+std::size_t Memory::record_limit() const { return std::min(budget_->limit / 8, Record::max_size); }
 
 char* Arena::room(std::size_t size) {
   if (block_ && size <= static_cast<std::size_t>(end() - next_)) return next_;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 
@@ -86,12 +87,12 @@ std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
   return filled;
 }
 
-void File::write(std::string_view bytes) const {
+void File::write(std::string_view bytes, absl::FunctionRef<void()> waiting) const {
   const auto write = [&] { return ::write(descriptor_, bytes.data(), allowed(bytes.size())); };
   while (!bytes.empty()) {
     const ssize_t written = call("write", write);
     if (written == -1 && errno == EAGAIN) {
-      await(POLLOUT);  // Whoever shares this pipe has made it non-blocking.
+      while (!await(POLLOUT)) waiting();
     } else {
       bytes.remove_prefix(checked(written, "write"));
     }
@@ -126,6 +127,11 @@ void File::close() {
     return descriptor_ == -1 ? 0 : ::close(std::exchange(descriptor_, -1));
   };
   checked(call("close", close), "write");
+}
+
+std::string environment(const std::string& name) {
+  const char* const value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
 }
 
 std::vector<std::string> list_directory(const std::string& path, Error::Kind kind) {

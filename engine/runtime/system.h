@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "mrlocal/error.h"
 
 namespace mrlocal::detail::sys {
@@ -78,7 +79,8 @@ class File {
   std::size_t read_some(std::span<char> buffer) const;
   // Fills the buffer, unless the file ends first.
   std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
-  void write(std::string_view bytes) const;
+  // If the file is non-blocking and full, waits, and calls `waiting` now and then.
+  void write(std::string_view bytes, absl::FunctionRef<void()> waiting = [] {}) const;
   void write_at(std::uint64_t offset, std::string_view bytes) const;
   // Waits a moment for poll's `events`, and says whether they came.
   bool await(short events) const;
@@ -93,6 +95,9 @@ class File {
   std::string name_;
   Error::Kind kind_ = Error::Kind::input;
 };
+
+// Empty if it is not set.
+std::string environment(const std::string& name);
 
 // The names in a directory, sorted, without . and ..
 std::vector<std::string> list_directory(const std::string& path, Error::Kind kind);

@@ -5,29 +5,29 @@
 
 #include "record/key.h"
 #include "record/run.h"
+#include "runtime/units.h"
 
 namespace mrlocal::detail {
 
 RankSample::RankSample(std::size_t parts)
-    : parts_(parts), capacity_(std::clamp<std::size_t>(64 * parts, 4096, 4 * 65536)) {}
+    : parts_(parts), capacity_(std::min(mib + parts * 2 * kib, 4 * mib)) {}
 
 void RankSample::add(std::string_view key) {
   key = key.substr(0, longest_marker);
   const std::uint64_t checksum = checksum_of(key);
-  if (checksum > bar_) return;
-  keys_.try_emplace(checksum, key);
-  trim();
-}
+  std::atomic<std::uint64_t>& seen = seen_[checksum % seen_.size()];
+  if (checksum >= bar_.load(std::memory_order_relaxed) ||
+      seen.load(std::memory_order_relaxed) == checksum)
+    return;
+  seen.store(checksum, std::memory_order_relaxed);
 
-void RankSample::absorb(RankSample& other) {
-  keys_.merge(other.keys_);
-  trim();
-}
-
-void RankSample::trim() {
-  while (keys_.size() > capacity_) {
-    keys_.erase(std::prev(keys_.end()));
-    bar_ = keys_.rbegin()->first;
+  constexpr std::size_t node_size = 80;
+  const std::scoped_lock lock(mutex_);
+  if (checksum < bar_ && keys_.try_emplace(checksum, key).second) bytes_ += node_size + key.size();
+  while (bytes_ > capacity_) {
+    const auto highest = keys_.extract(std::prev(keys_.end()));
+    bar_ = highest.key();
+    bytes_ -= node_size + highest.mapped().size();
   }
 }
 

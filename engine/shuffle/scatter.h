@@ -26,7 +26,7 @@ class Scatter final : public Shuffled {
 
   // Every block must be scattered before the first `open`. Different ones may be, at once.
   std::size_t blocks() const { return blocks_.size(); }
-  void scatter(std::size_t block, std::size_t worker);
+  void scatter(std::size_t number, std::size_t worker);
 
   std::size_t bytes() const override { return bytes_; }
   KeyRanges& ranges() override { return ranges_; }

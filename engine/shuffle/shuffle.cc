@@ -38,19 +38,15 @@ std::size_t largest_frame(const Run& run) {
 Shuffle::Shuffle(const Program& program, Control& control, SpillStore& store)
     : program_(program), control_(control), store_(store), framing_(program, control.options()) {
   const auto parts = static_cast<std::size_t>(control.options().reducers);
-  intakes_.reserve(control.workers());
-  while (intakes_.size() < control.workers()) {
-    intakes_.push_back({Pile(control.memory()), RankSample(parts)});
-  }
+  piles_.reserve(control.workers());
+  while (piles_.size() < control.workers()) piles_.emplace_back(control.memory());
+  if (control.options().total_order && parts > 1)
+    rank_sample_ = std::make_unique<RankSample>(parts);
 }
 
 std::vector<std::string> Shuffle::part_starts() {
+  if (rank_sample_) return rank_sample_->part_starts();
   const auto parts = static_cast<std::size_t>(control_.options().reducers);
-  if (control_.options().total_order) {
-    RankSample sample(parts);
-    for (Intake& intake : intakes_) sample.absorb(intake.sample);
-    return sample.part_starts();
-  }
   std::vector<std::string> starts;
   for (std::size_t part = 1; part < parts; ++part) starts.push_back(Framing::prefix_of(part));
   return starts;
@@ -88,14 +84,19 @@ void Shuffle::fold(Pile& pile, std::size_t worker) {
   sink.drain();
 }
 
-Run Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write) {
-  // Small frames let many runs merge at once. They grow with the spill, so that their index, which
-  // stays in memory, remains a small part of the budget.
+// Small frames let many runs merge at once, and waste less of a read for a small part. They grow
+// with the spill, so that their index, which stays in memory, remains a small part of the budget.
+std::size_t Shuffle::frame_size() const {
   const Memory& memory = control_.memory();
-  const std::size_t most_frames = memory.budget()->limit / 64 / sizeof(Frame);
-  const std::size_t frame_size =
-      std::clamp(store_.bytes_written() / most_frames, std::min(memory.share() / 512, 128 * kib),
-                 memory.share() / 16);
+  const std::size_t per_part =
+      memory.share() / 2 / static_cast<std::size_t>(control_.options().reducers);
+  const std::size_t least =
+      std::clamp(std::min(memory.share() / 512, per_part), 4 * kib, 128 * kib);
+  const std::size_t most_frames = memory.budget()->limit / 128 / (index_bytes_ / frames_ + 1);
+  return std::clamp(store_.bytes_written() / most_frames, least, memory.share() / 16);
+}
+
+Run Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write) {
   Run run;
   const auto write_frame = [&](std::string_view records) {
     control_.check();
@@ -103,8 +104,10 @@ Run Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write)
     const std::string_view key = Record::at(records.data()).key;
     frame.first_key = key.substr(0, longest_marker);
     frame.group_size = framing_.group_of(key).size();
+    index_bytes_ += sizeof frame + frame.first_key.size();
+    ++frames_;
   };
-  FrameSink sink(frame_size, write_frame);
+  FrameSink sink(frame_size(), write_frame);
   const double begin = control_.now();
   write(sink);
   sink.drain();
@@ -154,8 +157,7 @@ std::unique_ptr<Shuffled> Shuffle::finish() {
   control_.enter(Phase::shuffle);
   if (runs_.empty()) {
     std::vector<Segment> segments;
-    for (Intake& intake : intakes_)
-      std::ranges::move(intake.pile.take(), std::back_inserter(segments));
+    for (Pile& pile : piles_) std::ranges::move(pile.take(), std::back_inserter(segments));
     auto scatter = std::make_unique<Scatter>(std::move(segments), part_starts(), framing_, memory,
                                              control_.workers());
     control_.enter(Phase::shuffle, scatter->blocks() * memory.block_size());
@@ -166,8 +168,8 @@ std::unique_ptr<Shuffled> Shuffle::finish() {
     return scatter;
   }
 
-  control_.for_each(intakes_.size(),
-                    [&](std::size_t i, std::size_t worker) { spill(intakes_[i].pile, worker); });
+  control_.for_each(piles_.size(),
+                    [&](std::size_t i, std::size_t worker) { spill(piles_[i], worker); });
   memory.stop_recycling();
   while (merge_some_runs()) {
   }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -22,16 +23,12 @@ namespace mrlocal::detail {
 
 class Shuffle {
  public:
-  // What one worker's map phase leaves.
-  struct alignas(64) Intake {
-    Pile pile;
-    RankSample sample;  // Used for a total order alone.
-  };
-
   Shuffle(const Program& program, Control& control, SpillStore& store);
 
   const Framing& framing() const { return framing_; }
-  Intake& intake(std::size_t worker) { return intakes_[worker]; }
+  Pile& pile(std::size_t worker) { return piles_[worker]; }
+  // Null unless several parts are in a total order. Every key must be added to it.
+  RankSample* rank_sample() { return rank_sample_.get(); }
 
   // A worker calls these on its own pile, while the others go on mapping.
   void fold(Pile& pile, std::size_t worker);
@@ -44,6 +41,7 @@ class Shuffle {
   std::vector<std::string> part_starts();
   void sort_into(Sink& sink, Pile& pile, std::size_t worker);
   void copy(Shuffled& from, Sink& sink, Totals& totals) const;
+  std::size_t frame_size() const;
   Run write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write);
   bool merge_some_runs();
 
@@ -51,7 +49,10 @@ class Shuffle {
   Control& control_;
   SpillStore& store_;
   Framing framing_;
-  std::vector<Intake> intakes_;
+  std::vector<Pile> piles_;
+  std::unique_ptr<RankSample> rank_sample_;
+  std::atomic<std::size_t> frames_ = 1;
+  std::atomic<std::size_t> index_bytes_ = sizeof(Frame);
   std::mutex runs_mutex_;
   std::vector<Run> runs_;
 };

@@ -1,6 +1,6 @@
 """Runs one mrlocal job's tasks on Spark, moving whole blocks and never looking inside them.
 
-Arguments: SPLITS BYTES PARTS. The working directory has bundle/, and gets `reports` or `error`.
+Arguments: SPLITS BYTES PARTS. Its directory has bundle/, and gets `reports` or `error`.
 """
 
 import contextlib
@@ -50,7 +50,7 @@ def run_task(share: str, conf: Settings, blocks: Iterable[bytes] = ()) -> Iterat
     """Yields what the program writes, which ends with its report."""
     bundle = Path(SparkFiles.get("bundle")).resolve()
     name, *arguments = (bundle / "arguments").read_bytes().split(b"\0")[:-1]
-    command = [
+    command: list[Path | str | bytes] = [
         bundle / "loader",
         "--library-path",
         bundle / "lib",
@@ -63,7 +63,7 @@ def run_task(share: str, conf: Settings, blocks: Iterable[bytes] = ()) -> Iterat
     with (
         tempfile.TemporaryFile() as errors,
         subprocess.Popen(
-            [*map(os.fsencode, command), *arguments],
+            [*command, *arguments],
             env=os.environ | {"MRLOCAL_SPARK_TASK": task},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -119,11 +119,12 @@ def run_job(spark: SparkContext, splits: int, size: int, parts: int) -> list[byt
 
 
 def main() -> int:
+    here = Path(__file__).parent
     # Spark unpacks a plain .tar in Java, which loses the files' modes.
-    with tarfile.open("bundle.tgz", "w:gz", compresslevel=0, dereference=True) as archive:
-        archive.add("bundle", arcname=".")
+    with tarfile.open(here / "bundle.tgz", "w:gz", compresslevel=0, dereference=True) as archive:
+        archive.add(here / "bundle", arcname=".")
     with SparkContext() as spark:
-        spark.addArchive(f"{Path('bundle.tgz').resolve()}#bundle")
+        spark.addArchive(f"{here}/bundle.tgz#bundle")
         try:
             reports = run_job(spark, *map(int, sys.argv[1:]))
         except Exception as error:
@@ -131,11 +132,11 @@ def main() -> int:
             summary = "\n".join(
                 line for line in str(error).splitlines() if not line.startswith("\tat ")
             )
-            Path("error").write_bytes(
+            (here / "error").write_bytes(
                 bytes.fromhex(failure[1]) if failure else summary[:2000].encode()
             )
             return 1
-    Path("reports").write_bytes(b"".join(reports) + END)
+    (here / "reports").write_bytes(b"".join(reports) + END)
     return 0
 
 

@@ -58,7 +58,7 @@ class Restager final : public Mapper {
     for_each_record(records, [&](const char*, Record record) {
       char* const staged = first + count++ * layout_.stride();
       store_view(staged, record.key);
-      char* const value = staged + sizeof(std::string_view);
+      char* const value = staged + Batch::key_size;
       layout_.flat ? void(copy_exact(value, record.value)) : store_view(value, record.value);
       if (count == Batch::max_size) collector_.collect({first, std::exchange(count, 0), layout_});
     });

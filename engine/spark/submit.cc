@@ -5,7 +5,6 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -63,8 +62,8 @@ void make_bundle(const fs::path& bundle, const Manifest& manifest) {
 }
 
 std::string find_spark_submit() {
-  const char* const home = std::getenv("SPARK_HOME");
-  return home != nullptr && *home != 0 ? to_text(home, "/bin/spark-submit") : "spark-submit";
+  const std::string home = sys::environment("SPARK_HOME");
+  return home.empty() ? "spark-submit" : home + "/bin/spark-submit";
 }
 
 }  // namespace
@@ -81,21 +80,22 @@ std::vector<Report> submit(const Cluster& cluster, const Manifest& manifest, Con
                                         "mrlocal"};
   for (const std::string& setting : cluster.settings)
     arguments.insert(arguments.end(), {"--conf", setting});
-  arguments.insert(arguments.end(), {"driver.py", to_text(manifest.splits.size()), to_text(bytes),
-                                     to_text(control.options().reducers)});
+  arguments.insert(arguments.end(), {directory / "driver.py", to_text(manifest.splits.size()),
+                                     to_text(bytes), to_text(control.options().reducers)});
 
   // If the job is cancelled, the driver is killed, and the master then stops its executors.
   std::string last_output;
-  Process spark(
-      {.arguments = std::move(arguments),
-       .environment = {"TMPDIR=" + scratch.path(),
-                       "SPARK_SUBMIT_OPTS=" + to_text("-Djava.io.tmpdir=", scratch.path())},
-       .directory = scratch.path(),
-       .on_output =
-           [&](std::string_view lines) {
-             last_output = lines.substr(lines.size() - std::min<std::size_t>(lines.size(), 1500));
-           },
-       .check = [&] { control.check(); }});
+  Process spark({.arguments = std::move(arguments),
+                 .environment = {"TMPDIR=" + scratch.path(),
+                                 to_text("SPARK_SUBMIT_OPTS=-Djava.io.tmpdir=", scratch.path(), " ",
+                                         sys::environment("SPARK_SUBMIT_OPTS"))},
+
+                 .on_output =
+                     [&](std::string_view lines) {
+                       last_output =
+                           lines.substr(lines.size() - std::min<std::size_t>(lines.size(), 1500));
+                     },
+                 .check = [&] { control.check(); }});
   if (const std::string ending = spark.finish(); !ending.empty()) {
     const std::string cause = content_of(directory / "error");
     throw Error(Error::Kind::job, cause.empty() ? to_text("spark-submit ", ending, ":\n",

@@ -75,7 +75,6 @@ std::string ClusterTask::shipped(const std::string& path) const {
 void ClusterTask::narrow(Plan& plan) {
   const bool map_only = plan.options.reducers == 0;
   if (!maps_) plan.options.reducers = 1;
-  plan.options.side_files.clear();
   plan.options.on_warning = [this](std::string_view warning) {
     report_.warnings.emplace_back(warning);
   };

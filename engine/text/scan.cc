@@ -108,9 +108,9 @@ HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uin
 
 // Fetches the next block from memory a line at a time, while this one is being mapped.
 HWY_INLINE void read_ahead(const Byte* text) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(text) + block_size;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the text, which a prefetch allows
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(text) + block_size), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
 }
 
 struct WordEdgeScanner {

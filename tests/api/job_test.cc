@@ -118,6 +118,16 @@ TEST(Job, PartitionChoosesThePartAndIsChecked) {
               HasSubstr("partition returned 3"));
 }
 
+struct PartitionsByScore : BestFirst {
+  static int partition(const Key& key, int parts) { return std::get<1>(key).value % parts; }
+};
+
+TEST(Job, PartitionCannotCutAGroup) {
+  Options options;
+  options.reducers = 3;
+  EXPECT_EQ(output_of(PartitionsByScore{}, std::views::iota(1, 5), options), "common\t4,3,2,1\n");
+}
+
 struct Narrate {
   using Key = std::size_t;
   using Value = std::string;

@@ -65,6 +65,42 @@ TEST(Run, AnEngineFailureFailsTheJobEvenIfMapSwallowsIt) {
   EXPECT_THAT(error.what(), HasSubstr("limit of 2 MiB"));
 }
 
+// Its values are not of a fixed size, so they are combined while reduce reads them.
+struct SwallowsInReduce {
+  using Input = int;
+  using Key = std::pair<int, int>;
+  using Value = std::vector<int>;
+  static constexpr std::size_t group_fields = 1;
+
+  void map(int i, auto& out) const { out.emit({0, i / 2}, {i}); }
+  static void combine(Value& total, const Value& more) {
+    if (total[0] + more[0] == 9) throw Refusal{1};
+  }
+  void reduce(const Key& /*key*/, const auto& values, auto& out) const {
+    try {
+      out.counter("Values", "read") += std::distance(values.begin(), values.end());
+    } catch (const Refusal&) {
+      out.counter("Groups", "skipped") += 1;
+    }
+  }
+};
+
+TEST(Run, AFailureToReadValuesFailsTheJobEvenIfReduceSwallowsIt) {
+  EXPECT_THROW(output_of(SwallowsInReduce{}, std::views::iota(0, 10)), Refusal);
+}
+
+struct Throws : Sum {
+  void map(std::string_view line, auto& out) const { out.emit(line, std::stoi(std::string(line))); }
+};
+
+TEST(Run, AWarningSaysWhereMapThrew) {
+  std::string warning;
+  Options options;
+  options.on_warning = [&](std::string_view text) { warning = text; };
+  EXPECT_THROW(output_of(Throws{}, Input::text("1\nx\n"), options), std::invalid_argument);
+  EXPECT_EQ(warning, "map threw at 'text', line 2, offset 2");
+}
+
 struct Endless : Sum {
   using Input = std::int64_t;
   void map(std::int64_t /*number*/, auto& out) const { out.emit("again", 1); }

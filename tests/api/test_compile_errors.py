@@ -22,8 +22,14 @@ MAP = "void map(std::string_view line, auto& out) const { out.emit(line, 1); }"
         (TYPES + MAP + "int partition(int, int) const;", "`partition`"),
         (TYPES + MAP + "void end_map(auto&) const {}", "`end_map(out)`"),
         (TYPES + MAP + "static constexpr int group_fields = 1;", "`group_fields`"),
-        (TYPES + MAP.replace("1)", "0.5)"), "ExactNumber"),
-        (TYPES + MAP.replace("1)", "line.size())"), "not a constant expression"),
+        (TYPES + MAP.replace("1)", "0.5)"), "would narrow"),
+        (TYPES + MAP.replace("1)", "line.size())"), "would narrow"),
+        (TYPES + MAP + "static void combiner(long& total, long more);", "`combine` and `reduce`"),
+        (
+            "struct Key { int n; friend auto mrlocal_fields(Key& k) { return std::tuple(k.n); } };"
+            "using Value = int;",
+            "std::tie",
+        ),
     ],
 )
 def test_the_error_names_the_member(members, message):

@@ -67,6 +67,16 @@ def test_quoted_fields_are_read_as_a_spreadsheet_wrote_them(delimiter):
     assert count("-d", delimiter, "-f", "2,3", "--skip-header", "in") == expected
 
 
+def test_a_spreadsheets_empty_rows_and_sep_line_are_left_out():
+    write("in", "sep=;\r\nname;n\r\n;\r\na;1\r\n")
+    assert count("-d;", "-f2", "-f1", "--skip-header", "in") == {"1\ta": 1}
+
+
+def test_the_words_of_a_json_array_are_decoded():
+    write("in", json.dumps({"tags": ["我们", {"x": "a\nb"}, None]}))
+    assert counts("--json-field", "tags", "in") == {"a": 1, "b": 1, "我们": 1}
+
+
 def test_a_quote_left_open_is_an_error_with_the_place():
     assert count("-d,", "-f1", write("in", '5" disk,a\n5" disk,b\n')) == {'5" disk': 2}
     write("in", 'a,b\nc,"open\nd,e\n')

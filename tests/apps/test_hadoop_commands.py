@@ -33,6 +33,17 @@ def test_a_cluster_script_runs_unchanged():
     assert re.search(r"^\S+ \S+ INFO mapreduce.Job: Counters: \d+$", done.stderr, re.M)
 
 
+def test_the_single_node_tutorial_and_a_clean_up_line_work():
+    write("a", "x" * 2000 + "end", 0o600)
+    done = in_hadoop("""
+        hdfs dfs -mkdir /user; hdfs dfs -mkdir /user/me; hdfs dfs -put a
+        hadoop fs -cp a b; hadoop fs -mv a c; hadoop fs -tail c
+        hadoop fs -rm missing b >/dev/null || echo " failed"
+    """)
+    assert done.stdout == b"x" * 1021 + b"end failed\n"
+    assert listing("my hdfs/user/me") == ["c"] and os.stat("my hdfs/user/me/c").st_mode & 0o77 == 0
+
+
 def test_listings_have_hadoops_format():
     write("a.gz", gzip.compress(b"text\r\n"))
     done = in_hadoop("""
@@ -63,6 +74,7 @@ def test_listings_have_hadoops_format():
         "-put -f other file://$PWD/data/a",
         "-get -f file://$PWD/other data/a",
         "-getmerge file://$PWD/other data/a",
+        "-mv file://$PWD/data/a moved",
         "-touchz file://$PWD/data/a",
     ],
 )
@@ -96,6 +108,7 @@ def test_nothing_leads_out_of_the_directory():
         "fs -cat /in/link/a",
         "fs -cat '/i*/*/a'",
         "fs -rm /in/link/a",
+        "fs -rm '/{..,x}/secret/a'",
         "fs -get /in copy",
         "fs -touchz /dangling",
         "jar examples.jar wordcount /in out",

@@ -42,6 +42,7 @@ def test_grep_reads_javas_syntax():
     write("in", "中文abc, def。x9\n")
     assert grep(r"[\u4e00-\u9fa5]+") == grep(r"\p{IsHan}+") == {"中文": 1}
     assert grep(r"\p{Alpha}\p{Digit}") == {"x9": 1}
+    assert grep(r"\0141b") == {"ab": 1}
     assert grep(r"\b[a-z]+\b") == {"def": 1}
 
 
@@ -50,6 +51,7 @@ def test_grep_reads_javas_syntax():
     [
         (["a(b"], 2, "offset 3: missing closing parenthesis"),
         (["[a-z&&[^b]]"], 2, "not supported"),
+        ([r"(?iU)\w+"], 2, "not supported"),
         (["a", "1"], 2, "has no group 1"),
         (["(a)|b", "1"], 1, "'in', line 2, offset 2: group 1 took no part"),
     ],

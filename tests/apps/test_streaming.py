@@ -112,6 +112,30 @@ def test_shipped_files_are_found_by_name_and_nothing_is_left_or_changed():
     assert output().split()[0] == "shipped" and Path("table").read_text() == "the user's own"
 
 
+@pytest.mark.parametrize("taken", [False, True])
+def test_scripts_work_on_copies_of_shipped_files_and_keep_what_they_create(taken):
+    write(
+        "a/main.py", "#!/usr/bin/env python3\nimport helper\nopen('table', 'w')\nopen('made', 'w')"
+    )
+    write("b/helper.py", "print('found')")
+    write("b/table", "precious")
+    if taken:
+        write("helper.py", "print('wrong')")
+    streaming("-files", "a/main.py,", "b/helper.py,b/table", "-mapper", "a/main.py", text="")
+    assert output() == "found\t\n" and Path("b/table").read_text() == "precious"
+    assert set(listing()) - {"helper.py"} == {"a", "b", "in", "made", "out"}
+
+
+def test_a_sort_on_a_field_that_keys_lack_gets_a_warning():
+    comparator = (
+        "mapred.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
+    )
+    options = ["-D", comparator, "-Dmapred.text.key.comparator.options=-k2,2nr", "-mapper", "cat"]
+    assert "key.fields=2" in streaming(*options, text="a\t5\na\t30\n").stderr
+    assert "warning" not in streaming(*options, "-Dstream.num.map.output.key.fields=2").stderr
+    assert output() == "a\t30\t\na\t5\t\n"
+
+
 @pytest.mark.parametrize(
     ("command", "lines"),
     [
@@ -120,6 +144,8 @@ def test_shipped_files_are_found_by_name_and_nothing_is_left_or_changed():
         ("sh -c 'seq 200000; seq 100000 >&2; cat'", 500_000),
         ("sh -c 'exec >&- 2>&-; cat >/dev/null'", 0),
         ("sh -c 'sleep 600 <&0 & echo $! >pid'", 0),
+        ("bash -c 'exec > >(sleep 0.2; cat); echo late'", 1),
+        ("sh -c 'while echo noise >&2; do sleep 0.01; done >/dev/null & echo $! >pid'", 0),
     ],
 )
 def test_nothing_that_a_child_does_with_its_pipes_blocks_the_job(command, lines):
@@ -178,21 +204,10 @@ def test_a_reducer_with_no_input_writes_nothing_as_in_hadoop():
 def test_a_signal_kills_the_scripts_and_removes_the_links():
     write("in", "a")
     write("far/file", "")
-    mapper = "sh -c 'sleep 600 & echo $! >far/pid; wait'"
-    job = subprocess.Popen(
-        [
-            MRLOCAL,
-            "streaming",
-            "-input",
-            "in",
-            "-output",
-            "out",
-            "-files",
-            "far/file",
-            "-mapper",
-            mapper,
-        ]
-    )
+    mapper = "sh -c 'sleep 600 & echo $! >far/pid; yes'"  # It fills a pipe that nobody reads.
+    options = ["-input", "in", "-output", "-", "-r0", "-files", "far/file", "-mapper", mapper]
+    job = subprocess.Popen([MRLOCAL, "streaming", *options], stdout=subprocess.PIPE)
+    job.stdout.read(1)
     pid = wait_until(lambda: Path("far/pid").exists() and Path("far/pid").read_text().strip())
     job.terminate()
     assert job.wait(30) == -signal.SIGTERM

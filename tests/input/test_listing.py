@@ -28,11 +28,12 @@ def test_hidden_names_are_counted_and_read_on_request():
         ("[^a].t", ["b.t", "中.t"]),
         ("{a.t,a.t,d/{x,none}}", ["a.t", "d/x"]),
         ("[c-e]", ["d/x"]),
+        ("d/.*/*", ["d/.e/y"]),
         ("c\\[1\\]*", ["c[1]"]),
     ],
 )
 def test_globs_are_hadoops(pattern, names):
-    for name in ("a.t", "b.t", "中.t", "c[1]", "d/x"):
+    for name in ("a.t", "b.t", "中.t", "c[1]", "d/x", "d/.e/y"):
         write(name, name)
     assert list(counts(pattern)) == names
 

@@ -62,7 +62,7 @@ TEST(Types, DoublesPrintAsInJava) {
 }
 
 template <class T>
-std::size_t part_of(T key, int parts) {
+std::size_t part_of(const T& key, int parts) {
   Options options;
   options.reducers = parts;
   Result<T, T> result;

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness.spark_cluster import Cluster
 from programs import (
     BUILD,
     MRLOCAL,
@@ -19,7 +20,6 @@ from programs import (
     wait_until,
     write,
 )
-from harness.spark_cluster import Cluster
 
 SMALL_SPLITS = "-Dfs.local.block.size=200000"
 RECORD_COUNTERS = [

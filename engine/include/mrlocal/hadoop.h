@@ -49,12 +49,12 @@ class HadoopPaths {
   std::string readable(std::string_view pattern) const;
   // The absolute path within HDFS of what `local` returned.
   std::string_view within_hdfs(std::string_view local_path) const;
+  // Throws, naming `shown`, unless the local path is in HDFS with all its links followed.
+  void check_inside(const std::string& local_path, std::string_view shown) const;
   // The name that Hadoop would give a local path: file:/... or hdfs://localhost/...
   std::string uri(const std::string& local_path) const;
 
  private:
-  void check_inside(const std::string& local_path, std::string_view shown) const;
-
   std::string root_;
   bool under_command_;
 };

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -66,7 +66,7 @@ struct Options {
   bool old_part_names = false;  // part-00000, and not part-r-00000 or part-m-00000.
   bool lazy_output = false;     // Leave out empty parts.
   bool success_marker = true;
-  std::map<std::string, std::string> side_files;  // More files to put there: name and content.
+  std::optional<std::string> partition_list;  // The content of _partition.lst, as TeraSort writes.
   bool overwrite = false;  // Replace an earlier job's output, once this one has succeeded.
   bool sync = true;        // Flush the output to the device before publishing it.
 

@@ -38,6 +38,8 @@ class Process {
   // "exited with status 3".
   std::string finish();
 
+  // Whether it left behind a process that held its output open, and that was silent for 2 seconds.
+  bool abandoned_output() const;
   // The last lines of its standard error.
   const std::string& error_tail() const;
 

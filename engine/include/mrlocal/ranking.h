@@ -1,5 +1,5 @@
-// Jobs that rank an earlier job's counts: highest first, and equal counts by key bytes. Run them
-// with one reducer.
+// Jobs that rank an earlier job's counts: highest first, and equal counts by key bytes. All go to
+// the first part.
 //
 //   mrlocal::Counts counts;
 //   mrlocal::run(WordCount{}, "books", counts);
@@ -32,6 +32,7 @@ struct ByCount {
   using OutValue = std::int64_t;
 
   void map(const Input& counted, auto& out) const { out.emit({counted.second, counted.first}, {}); }
+  static int partition(const Key& /*key*/, int /*parts*/) { return 0; }
   void reduce(const Key& key, auto& /*values*/, auto& out) const {
     out.emit(std::get<1>(key), std::get<0>(key).value);
   }

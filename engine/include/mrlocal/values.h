@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <iterator>
 #include <string_view>
 
@@ -23,26 +24,31 @@ class Values {
   using Value = typename Job::Value;
 
   struct iterator {
+    using iterator_category = std::input_iterator_tag;
     using value_type = Value;
     using difference_type = std::ptrdiff_t;
+    using pointer = const Value*;
+    using reference = const Value&;
 
     const Value& operator*() const { return values->records_.value(); }
     const Value* operator->() const { return &**this; }
-    bool operator==(std::default_sentinel_t /*end*/) const { return !values->in_group_; }
+    bool operator==(iterator other) const { return at_end() == other.at_end(); }
     void operator++(int) { ++*this; }
     iterator& operator++() {
       values->advance();
       return *this;
     }
+    bool at_end() const { return values == nullptr || !values->in_group_; }
 
-    Values* values;
+    Values* values = nullptr;
   };
 
-  iterator begin() { return {this}; }
-  std::default_sentinel_t end() const { return {}; }
+  // Const, so that reduce may take `const auto& values`.
+  iterator begin() const { return {const_cast<Values*>(this)}; }
+  iterator end() const { return {}; }
 
   // The whole key of the current value. With `group_fields`, it changes within a group.
-  Key key() { return current_key_.key<Key>(encoded_key()); }
+  Key key() const { return current_key_.key<Key>(encoded_key()); }
 
  private:
   template <class, class>
@@ -55,6 +61,7 @@ class Values {
     std::uint64_t groups = 0;
     for (; values.start_group(); ++groups) {
       visit(decoder.key<Key>(values.first_key_.view()), values);
+      if (values.failure_) std::rethrow_exception(values.failure_);
       while (values.in_group_) values.advance();
     }
     return groups;
@@ -74,7 +81,14 @@ class Values {
   }
 
   void advance() {
-    more_ = records_.next();
+    if (!in_group_) return;
+    try {
+      more_ = records_.next();
+    } catch (...) {  // It must fail the job, even if reduce swallows it.
+      in_group_ = false;
+      failure_ = std::current_exception();
+      throw;
+    }
     in_group_ = more_ && (records_.repeats_key() ||
                           (detail::Grouped<Job> && records_.key().starts_with(group_)));
   }
@@ -84,7 +98,8 @@ class Values {
   bool in_group_ = false;
   detail::ByteBuffer first_key_;
   std::string_view group_;
-  detail::Decoder current_key_;
+  mutable detail::Decoder current_key_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace mrlocal

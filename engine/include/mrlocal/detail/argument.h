@@ -22,14 +22,18 @@ struct ExactNumber {
   template <Widens<T> From>
   constexpr ExactNumber(From from) : value(from) {}
 
-  // A constant of a wider type will do if it fits, as it does in braces.
+  // So that `emit(key, 1)` works for any type of number. It must be a constant, and fit.
+  consteval ExactNumber(int constant)
+    requires(!Widens<int, T>)
+      : value(static_cast<T>(constant)) {
+    if (static_cast<long double>(value) != constant) emit_would_narrow_this_constant();
+  }
+
   template <class From>
-    requires(std::integral<From> && !Widens<From, T>)
-  consteval ExactNumber(From only_a_constant_may_narrow_in_emit)
-      : value(static_cast<T>(only_a_constant_may_narrow_in_emit)) {
-    if (static_cast<long double>(value) != only_a_constant_may_narrow_in_emit) {
-      emit_would_narrow_this_constant();
-    }
+    requires(std::is_arithmetic_v<From> && !Widens<From, T>)
+  ExactNumber(From /*from*/) : value() {
+    static_assert(Widens<From, T>,
+                  "this `emit` would narrow a number; cast it, or widen the job's type");
   }
 
   T value;
@@ -56,6 +60,24 @@ struct ArgumentFor<T> {
   static T unwrap(Type number) { return number.value; }
 };
 
+template <class T>
+  requires std::is_arithmetic_v<T>
+struct ArgumentFor<Descending<T>> {
+  struct Type : ExactNumber<T> {
+    using ExactNumber<T>::ExactNumber;
+    Type(Descending<T> whole) : ExactNumber<T>(whole.value) {}
+  };
+  static Descending<T> unwrap(Type number) { return number.value; }
+};
+
+// Whether a field of one type can stand for one of another, with no loss and no temporary.
+template <class From, class To>
+concept StandsFor =
+    std::same_as<std::decay_t<From>, To> ||
+    (String<To> && std::convertible_to<From, std::string_view>) ||
+    (std::is_arithmetic_v<To> && Widens<From, To>) ||
+    (Reversed<To> && std::is_arithmetic_v<From> && std::same_as<Descending<From>, To>);
+
 template <template <class...> class Tuple, class... Parts>
   requires(is_a<Tuple<Parts...>, std::tuple> || is_a<Tuple<Parts...>, std::pair>)
 struct ArgumentFor<Tuple<Parts...>> {
@@ -63,12 +85,8 @@ struct ArgumentFor<Tuple<Parts...>> {
 
   struct Type {
     Type(Argument<Parts>... parts) : fields(ArgumentFor<Parts>::unwrap(parts)...) {}
-    // Only parts that need no temporary, since it would not outlive this constructor.
     template <class... From>
-      requires(((std::is_reference_v<Argument<Parts>>
-                     ? std::same_as<std::decay_t<From>, Parts>
-                     : Widens<const From&, Parts> || String<Parts> || Fields<Parts>)) &&
-               ...)
+      requires(StandsFor<From, Parts> && ...)
     Type(const Tuple<From...>& whole) : fields(whole) {}
 
     Unwrapped fields;

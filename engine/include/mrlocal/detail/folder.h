@@ -50,19 +50,25 @@ class Folder {
   Decoder decoder_;
 };
 
-// The leading bytes of an encoded key that say which group it is in.
+// Decodes the fields of a key that say which group it is in.
 template <class Job>
-std::string_view group_of(std::string_view key) {
+void read_group(Decoder& decoder, std::string_view bytes, auto& key) {
+  decoder.start(bytes);
   if constexpr (Grouped<Job>) {
-    typename Job::Key fields{};
-    Decoder decoder;
-    decoder.start(key);
-    for_each_field<Job::group_fields>(fields,
-                                      [&](auto& field, auto) { decoder.read<false>(field); });
-    return {key.data(), decoder.position()};
+    for_each_field<Job::group_fields>(key, [&](auto& field, auto) { decoder.read<false>(field); });
   } else {
-    return key;
+    decoder.read(key);
   }
+}
+
+// The bytes of those fields.
+template <class Job>
+std::string_view group_of(std::string_view bytes) {
+  if constexpr (!Grouped<Job>) return bytes;
+  typename Job::Key key{};
+  Decoder decoder;
+  read_group<Job>(decoder, bytes, key);
+  return {bytes.data(), decoder.position()};
 }
 
 }  // namespace mrlocal::detail

@@ -101,7 +101,15 @@ struct MemberNames {
   int combine, reduce, partition, begin_map, end_map, begin_reduce, end_reduce;
 };
 template <class Job>
-struct Probe : std::conditional_t<std::is_final_v<Job>, None, Job>, MemberNames {};
+struct Probe : Job, MemberNames {};
+
+// Hadoop's words, which would otherwise be taken for helpers and never called.
+template <class Job>
+concept Misnames =
+    (!Combines<Job> &&
+     requires(Job job, typename Job::Value value) { job.combiner(value, value); }) ||
+    (!Reduces<Job> && requires(Job job, typename Job::Key key, Values<Job>& values,
+                               ReduceOut<Job>& out) { job.reducer(key, values, out); });
 
 template <class Job>
 constexpr bool valid_group_fields() {
@@ -119,11 +127,13 @@ template <class Job>
 constexpr bool check_members() {
   using Names = Probe<Job>;
   constexpr bool map = MapsRecords<Job> != MapsBlocks<Job>;
-  static_assert(map,
-                "a job needs either `map(input, out) const` or `map_block(text, out) const`; "
-                "without const, it needs `stateful_map`");
+  static_assert(
+      map,
+      "a job needs either `map(std::string_view or Input, auto& out) const` or "
+      "`map_block(std::string_view, auto& out) const`; without const, it needs `stateful_map`");
   constexpr bool combine = Combines<Job> || requires { &Names::combine; };
-  static_assert(combine, "`combine` must be a static or const `void combine(Value& total, Value)`");
+  static_assert(combine,
+                "`combine` must be a public, static or const `void combine(Value& total, Value)`");
   constexpr bool owned = !Combines<Job> || traits_of<typename Job::Value>().owns_bytes;
   static_assert(owned, "with `combine`, `Value` must own its text: use std::string");
   constexpr bool reduce = Reduces<Job> || requires { &Names::reduce; };
@@ -146,6 +156,7 @@ constexpr bool check_members() {
       ((reduces_with_state && EndsReduce<Job>) || requires { &Names::end_reduce; });
   static_assert(reduce_hooks,
                 "`begin_reduce(out)` and `end_reduce(out)` need `reduce` and `stateful_reduce`");
+  static_assert(!Misnames<Job>, "the members are called `combine` and `reduce`");
   return map && combine && owned && reduce && out_types && partition && groups && map_hooks &&
          reduce_hooks;
 }
@@ -159,10 +170,18 @@ constexpr bool check_job() {
   static_assert(has_types, "a job needs `using Key = ...;` and `using Value = ...;`");
   if constexpr (has_types) {
     constexpr bool keys = Supported<typename Job::Key> && Supported<OutKeyOf<Job>>;
-    static_assert(keys, "`Key` and `OutKey` must be types that mrlocal/types.h lists");
+    static_assert(keys,
+                  "`Key` and `OutKey` must be types that mrlocal/types.h lists; mrlocal_fields "
+                  "must return std::tie(...)");
+    static_assert(traits_of<typename Job::Key>().has_order,
+                  "`Key` must hold no unordered container");
     constexpr bool values = Supported<typename Job::Value> && Supported<OutValueOf<Job>>;
-    static_assert(values, "`Value` and `OutValue` must be types that mrlocal/types.h lists");
-    if constexpr (keys && values) return check_members<Job>();
+    static_assert(values,
+                  "`Value` and `OutValue` must be types that mrlocal/types.h lists; mrlocal_fields "
+                  "must return std::tie(...)");
+    static_assert(!std::is_final_v<Job>,
+                  "a job must not be `final`, or its members cannot be checked");
+    if constexpr (keys && values && !std::is_final_v<Job>) return check_members<Job>();
   }
   return false;
 }

@@ -45,16 +45,21 @@ Plan make_plan(Job job, From&& input, To&& output, Options options) {
       feed_with(TextFeed{});
     } else if constexpr (is_a<Source, Result>) {
       using Pair = typename Source::value_type;
-      static_assert(std::convertible_to<Pair, InputOf<Job>>,
-                    "to read a Result<K, V>, a job needs `using Input = std::pair<K, V>;`");
+      static_assert(
+          std::convertible_to<const Pair&, Argument<InputOf<Job>>> && MapsRecords<Job>,
+          "to read a Result<K, V>, a job needs `map` and `using Input = std::pair<K, V>;`");
       plan.input = ResultAccess::run_of(input);
       feed_with(ResultFeed<typename Pair::first_type, typename Pair::second_type>{});
     } else {
       static_assert(
           std::ranges::random_access_range<const Source> && !std::same_as<Source, std::string_view>,
           "the input must be a path, an Input, a Result or a random-access range");
-      static_assert(std::convertible_to<std::ranges::range_reference_t<const Source>, InputOf<Job>>,
-                    "the job's `Input` must be the type of the range's elements");
+      static_assert(
+          requires { typename Job::Input; } &&
+              std::convertible_to<std::ranges::range_reference_t<const Source>, InputOf<Job>> &&
+              MapsRecords<Job>,
+          "to read a range, a job needs `map` and an `Input` of its elements' type; for a list of "
+          "paths, use mrlocal::Input::add_path");
       plan.input = Elements{static_cast<std::size_t>(std::ranges::size(input))};
       feed_with(RangeFeed<From>{std::forward<From>(input)});
     }

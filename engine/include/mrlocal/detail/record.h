@@ -17,6 +17,9 @@ namespace mrlocal::detail {
 struct Record {
   static constexpr std::size_t long_mark = 255;
   static constexpr std::size_t max_header = 9;
+  static constexpr std::size_t max_size = std::size_t{1} << 30;
+
+  [[noreturn]] static void refuse(std::size_t size, std::size_t limit);
 
   static Record at(const char* bytes) {
     std::size_t key_size = static_cast<std::uint8_t>(bytes[0]);

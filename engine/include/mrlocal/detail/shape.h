@@ -70,10 +70,11 @@ struct Traits {
   bool supported = true;
   bool fixed_size = true;
   bool owns_bytes = true;
+  bool has_order = true;
 
   constexpr Traits operator&(Traits other) const {
     return {supported && other.supported, fixed_size && other.fixed_size,
-            owns_bytes && other.owns_bytes};
+            owns_bytes && other.owns_bytes, has_order && other.has_order};
   }
 };
 
@@ -87,16 +88,24 @@ constexpr Traits traits_of() {
     return traits_of<decltype(T::value)>();
   } else if constexpr (Fields<T>) {
     return []<std::size_t... index>(std::index_sequence<index...>) {
-      return (Traits{.supported = std::default_initializable<T>} & ... &
+      // Decoding assigns to a user type's fields, which would be lost on copies.
+      constexpr bool tied =
+          !UserType<T> ||
+          (std::same_as<std::tuple_element_t<index, FieldsOf<T>>, Field<T, index>&> && ...);
+      return (Traits{.supported = std::default_initializable<T> && tied} & ... &
               traits_of<Field<T, index>>());
     }(std::make_index_sequence<field_count<T>>{});
   } else if constexpr (Array<T>) {
     return traits_of<typename T::value_type>();
   } else if constexpr (Collection<T>) {
-    return Traits{.fixed_size = false} & traits_of<typename T::value_type>();
-  } else {
-    return {.supported = false};
+    return Traits{.fixed_size = false, .has_order = !requires {typename T::hasher;
   }
+}
+&traits_of<typename T::value_type>();
+}  // namespace mrlocal::detail
+else {
+  return {.supported = false};
+}
 }
 
 template <class T>

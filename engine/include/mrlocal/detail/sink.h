@@ -56,8 +56,8 @@ class Sink {
 
   void write_encoded(Record record) {
     const std::size_t size = record.key.size() + record.value.size();
-    if (size > max_record_size) [[unlikely]] {
-      refuse_record(size, max_record_size);
+    if (size > Record::max_size) [[unlikely]] {
+      Record::refuse(size, Record::max_size);
     }
     char* out = bytes_.room(Record::max_header + size);
     out = Record::write_header(out, record.key.size(), record.value.size());
@@ -66,9 +66,6 @@ class Sink {
   }
 
   std::uint64_t records() const { return records_; }
-
-  static constexpr std::size_t max_record_size = std::size_t{1} << 30;
-  [[noreturn]] static void refuse_record(std::size_t size, std::size_t limit);
 
  protected:
   // Takes what it can of `bytes_`, which holds whole records.

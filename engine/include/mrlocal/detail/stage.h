@@ -35,9 +35,10 @@ struct StagedLayout {
 // Staged records. Their keys and values are padded.
 struct Batch {
   static constexpr std::size_t max_size = 512;
+  static constexpr std::size_t key_size = sizeof(std::string_view);
 
   static std::string_view key_of(const char* staged) { return load_view(staged); }
-  static const char* value_of(const char* staged) { return staged + sizeof(std::string_view); }
+  static const char* value_of(const char* staged) { return staged + key_size; }
 
   const char* staged(std::size_t index) const { return first + index * layout.stride(); }
   Record operator[](std::size_t index) const {
@@ -113,9 +114,9 @@ class Stage {
     const bool full = next == end_;
     store_view(staged, key);
     if constexpr (!Flat<Value>) {
-      store_view(staged + sizeof key, value);
+      store_view(staged + Batch::key_size, value);
     } else if constexpr (layout.value_size > 0) {
-      store<Value>(staged + sizeof key, value);
+      store<Value>(staged + Batch::key_size, value);
     }
     next_ = next;
     if (full) [[unlikely]] {

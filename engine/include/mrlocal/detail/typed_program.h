@@ -152,9 +152,9 @@ class TypedProgram final : public Program {
 
   std::int64_t partition(std::string_view bytes, int parts) const override {
     Decoder decoder;
-    const auto key =
-        decoder.key<std::conditional_t<String<Key> && !Partitions<Job>, std::string_view, Key>>(
-            bytes);
+    // The fields after a group's stay blank, so that no `partition` can cut a group.
+    std::conditional_t<String<Key> && !Partitions<Job>, std::string_view, Key> key{};
+    read_group<Job>(decoder, bytes, key);
     if constexpr (Partitions<Job>) {
       return static_cast<std::int64_t>(job_.partition(key, parts));
     } else {

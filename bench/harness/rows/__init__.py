@@ -1,0 +1,35 @@
+"""What is timed, and against what. A baseline does related work, and its output is not compared."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..corpora import Corpora
+from ..peers import word_counters
+from ..timing import Contender, Row
+from .common import HEADLINE, against_databases, row_on, wordcount
+from .counting import counting_rows
+from .interfaces import library_rows, slow_rows, streaming_rows
+from .jobs import job_rows
+from .scaling import scaling_rows
+
+AWKWARD = ["prefixed", "json", "uniform1m", "uniform5m", "oneline"]
+UNTUNED = ["chinese", "docs", "longkeys", "sorted", "hotkey", "equal", "drift"]
+
+
+def feature_rows(corpora: Corpora) -> Iterator[Row]:
+    def many_parts() -> list[Contender]:
+        source = corpora.get("zipf")
+        return [wordcount(source, "-r", 1000), *word_counters(source)]
+
+    for group, names in (("wordcount", HEADLINE), ("awkward", AWKWARD), ("untuned", UNTUNED)):
+        for name in names:
+            yield row_on(corpora, f"{group}/{name}", name, against_databases)
+    yield Row("untuned/1000-reducers", many_parts, any_order=True)
+    for rows in (job_rows, counting_rows, streaming_rows, library_rows):
+        yield from rows(corpora)
+
+
+def all_rows(corpora: Corpora) -> list[Row]:
+    small = [replace(row, name=f"small/{row.name}") for row in feature_rows(Corpora(200))]
+    tiny = Row("small/twowords", lambda: against_databases(corpora.get("twowords")))
+    return [*feature_rows(corpora), *scaling_rows(corpora), tiny, *small, *slow_rows(corpora)]

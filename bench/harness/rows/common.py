@@ -1,0 +1,38 @@
+"""What the groups of rows share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..corpora import Corpora
+from ..peers import mrlocal, word_counters
+from ..timing import Contender, Row
+from ..workspace import OUT
+
+HEADLINE = ["prose", "zipf", "code", "urls", "unique"]
+
+Match = Callable[[Path], list[Contender]]
+
+
+def row_on(corpora: Corpora, name: str, corpus: str, match: Match) -> Row:
+    return Row(name, lambda: match(corpora.get(corpus)))
+
+
+def wordcount(source: Path, *options: object, label: str = "mrlocal") -> Contender:
+    return mrlocal("wordcount", *options, source, OUT, label=label)
+
+
+def baseline(contender: Contender) -> Contender:
+    return replace(contender, checked=False)
+
+
+def against_databases(source: Path) -> list[Contender]:
+    only_spaces = not source.name.startswith(("code", "docs"))
+    return [wordcount(source), *word_counters(source, only_spaces)]
+
+
+def against_default(*options: object, same_output: bool = True) -> Match:
+    return lambda source: [
+        wordcount(source, *options),
+        replace(wordcount(source, label="mrlocal with no option"), checked=same_output),
+    ]

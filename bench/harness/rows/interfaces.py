@@ -1,0 +1,104 @@
+"""Streaming, the library, and the slow peers."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from ..corpora import Corpora
+from ..peers import (
+    hadoop,
+    mrlocal,
+    on_spark,
+    pipeline,
+    program,
+)
+from ..timing import Contender, Row
+from ..workspace import BIN, OUT, ROOT, THREADS
+from .common import HEADLINE, baseline, wordcount
+
+SCRIPTS = ROOT / "bench" / "scripts"
+
+
+def streaming_rows(corpora: Corpora) -> Iterator[Row]:
+    def streaming(source: Path, mapper: object, reducer: object, *more: object) -> Contender:
+        return mrlocal(
+            "streaming",
+            "-input",
+            source,
+            "-output",
+            OUT,
+            "-mapper",
+            mapper,
+            "-reducer",
+            reducer,
+            *more,
+        )
+
+    def python() -> list[Contender]:
+        source = Corpora(3 * corpora.divisor).get("prose")
+        mapper, reducer = (
+            f"{sys.executable} {SCRIPTS / name}" for name in ("mapper.py", "reducer.py")
+        )
+        peer = pipeline("mapper | sort | reducer", f'{mapper} <"$1" | sort | {reducer}', source)
+        return [streaming(source, mapper, reducer, "-numReduceTasks", THREADS), peer]
+
+    def cat() -> list[Contender]:
+        source = corpora.get("records")
+        return [
+            streaming(source, "cat", "cat"),
+            baseline(mrlocal("sort", source, OUT, label="mrlocal sort")),
+        ]
+
+    yield Row("streaming/python", python, any_order=True)
+    yield Row("streaming/cat", cat)
+
+
+def library_rows(corpora: Corpora) -> Iterator[Row]:
+    def in_process(mode: str, argument: object) -> Contender:
+        return Contender(
+            mode,
+            [str(BIN / "bench_library"), mode, str(argument)],
+            prints_seconds=True,
+            checked=False,
+        )
+
+    def thirteen_lines(corpus: str) -> list[Contender]:
+        source = corpora.get(corpus)
+        return [
+            program("bench_wordcount_o2", source, OUT),
+            wordcount(source, label="mrlocal wordcount"),
+        ]
+
+    def against_files(mode: str) -> list[Contender]:
+        return [in_process(each, corpora.get("zipf")) for each in (mode, "files")]
+
+    for corpus in HEADLINE:
+        yield Row(f"library/13-lines-{corpus}", partial(thirteen_lines, corpus))
+    for mode in ("memory", "chained"):
+        yield Row(f"library/{mode}", partial(against_files, mode))
+    points = 5_000_000 // corpora.divisor
+    yield Row(
+        "library/kmeans",
+        lambda: [in_process(mode, points) for mode in ("kmeans", "kmeans-by-hand")],
+    )
+
+
+def slow_rows(corpora: Corpora) -> Iterator[Row]:
+    def no_combiner() -> list[Contender]:
+        source = corpora.get("prose")
+        return [
+            program("example_wordcount_split", source, OUT),
+            baseline(hadoop("wordcount", source, OUT)),
+        ]
+
+    def tiny_streaming() -> list[Contender]:
+        source = corpora.get("twowords")
+        ours = mrlocal(
+            "streaming", "-input", source, "-output", OUT, "-mapper", "cat", "-reducer", "cat"
+        )
+        return [ours, hadoop("identity", source, OUT)]
+
+    yield Row("hadoop/no-combiner", no_combiner, slow=True)
+    yield Row("hadoop/tiny-streaming", tiny_streaming, slow=True)
+    yield Row("spark/zipf", lambda: on_spark(corpora.get("zipf")), slow=True)
