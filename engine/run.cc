@@ -96,6 +96,8 @@ void run_stages(Source& source, const Program& program, Destination& destination
   Shuffle shuffle(program, control, store);
   map_into(shuffle, source, program, control);
   reduce_into(destination, *shuffle.finish(), shuffle.framing(), program, control);
+  control.repeat(control.memory().spare_blocks(),
+                 [&](std::size_t) { return control.memory().drop_spare_block(); });
 }
 
 Stats execute(const Plan& plan, Control& control,

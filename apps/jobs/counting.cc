@@ -2,6 +2,13 @@
 
 namespace mrlocal::jobs {
 
+bool Sieve::enters(const ByCount::Input& counted) {
+  const std::scoped_lock lock(mutex_);
+  leaders_.offer(counted);
+  if (leaders_.is_full()) bar = leaders_.all().front();
+  return true;
+}
+
 Options ranking_options(const Driver& driver) {
   Options options = driver.options();
   options.reducers = 1;
@@ -9,10 +16,9 @@ Options ranking_options(const Driver& driver) {
 }
 
 void report_top_keys(Driver& driver, const Counts& counts) {
-  constexpr std::size_t charted = 20;
   if (!driver.wants_top_keys()) return;
   Counts top;
-  mrlocal::run(TopCounts(charted), counts, top, ranking_options(driver));
+  mrlocal::run(TopCounts(charted_keys), counts, top, ranking_options(driver));
   for (const auto& [key, count] : top) driver.report_top_key(key, count);
 }
 

@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string_view>
 
 #include "mrlocal/mrlocal.h"
@@ -17,13 +19,44 @@ struct CountingJob {
   static void combine(Value& total, Value more) { total += more; }
 };
 
-template <class Job>
-struct AtLeast : Job {
-  void reduce(std::string_view key, auto& values, auto& out) const {
-    if (*values.begin() >= min_count) out.emit(key, *values.begin());
+// Drops, as they are reduced, the counts that can no longer be among the highest. Thread-safe.
+class Sieve {
+ public:
+  // A `top` of 0 is no limit.
+  explicit Sieve(std::size_t top) : limited_(top > 0), leaders_(top) {}
+
+  bool passes(const ByCount::Input& counted) {
+    return !limited_ || (Leaders::outranks(counted, bar) && enters(counted));
   }
+
+ private:
+  bool enters(const ByCount::Input& counted);
+
+  // The lowest leader, as this thread last saw it. A process has one sieve.
+  static inline thread_local Leaders::Counted bar;
+
+  bool limited_;
+  std::mutex mutex_;
+  Leaders leaders_;
+};
+
+template <class Job>
+struct Sieved : Job {
+  void reduce(std::string_view key, auto& values, auto& out) const {
+    const std::int64_t count = *values.begin();
+    if (count < min_count) return;
+    if (sieve->passes({key, count})) {
+      out.emit(key, count);
+    } else {
+      ++out.totals().reduce_output_records;  // It is a result all the same, and the count must not
+                                             // depend on timing.
+    }
+  }
+  Sieve* sieve;
   std::int64_t min_count;
 };
+
+inline constexpr std::size_t charted_keys = 20;
 
 // Puts the most frequent keys in the report, if one is being made.
 void report_top_keys(Driver& driver, const Counts& counts);
@@ -37,7 +70,9 @@ class Counting {
   // Counts the driver's input into its output. `options` are for the job that reads the input.
   template <class Job>
   void run(Driver& driver, const Job& job, const Options& options) const {
-    if (min_count_ > 1) return count(driver, AtLeast<Job>{job, min_count_}, options);
+    Sieve sieve(top_ == 0 || top_ > Leaders::sensible_size ? 0 : std::max(top_, charted_keys));
+    if (min_count_ > 1 || top_ > 0)
+      return count(driver, Sieved<Job>{job, &sieve, min_count_}, options);
     count(driver, job, options);
   }
 

@@ -80,12 +80,17 @@ def digest(output: Path, any_order: bool) -> str:
 def run_once(contender: Contender) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and peak MB."""
     remove(OUT)
-    printed, log = SCRATCH / "stdout", SCRATCH / "stderr"
+    # Measured by a small parent, since a child starts with its parent's peak.
+    printed, log, peak = SCRATCH / "stdout", SCRATCH / "stderr", SCRATCH / "peak"
     with printed.open("wb") as stdout, log.open("wb") as stderr:
         environment = os.environ | contender.env
         start = time.perf_counter()
         child = subprocess.Popen(
-            contender.argv, stdout=stdout, stderr=stderr, env=environment, cwd=SCRATCH
+            ["/usr/bin/time", "-f%M", f"-o{peak}", *contender.argv],
+            stdout=stdout,
+            stderr=stderr,
+            env=environment,
+            cwd=SCRATCH,
         )
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
@@ -94,7 +99,7 @@ def run_once(contender: Contender) -> tuple[float, float, float]:
         raise RuntimeError(f"{contender.name} failed:\n{log.read_text(errors='replace')[-2000:]}")
     if contender.prints_seconds:
         seconds = float(printed.read_text().split()[-1])
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    return seconds, usage.ru_utime + usage.ru_stime, int(peak.read_text()) * 1024 / 1e6
 
 
 def measure(row: Row, rounds: int) -> Outcome:

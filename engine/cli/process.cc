@@ -103,6 +103,8 @@ struct Drain {
     char* const start = pending.room(portion);
     const std::string_view fresh(start, pipe.read_some({start, portion}));
     if (fresh.empty()) return close();
+    // A child that writes word by word would otherwise spend its time waking us.
+    if (fresh.size() < kib && ++small_reads > 100) std::this_thread::sleep_for(200us);
     pending.set_end(start + fresh.size());
     // A final CR waits, since LF may follow.
     const std::size_t last =
@@ -128,6 +130,7 @@ struct Drain {
   sys::File pipe;
   std::function<void(std::string_view)> take;
   ByteBuffer pending;
+  std::size_t small_reads = 0;
 };
 
 }  // namespace

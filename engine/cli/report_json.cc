@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/report.h"
@@ -8,6 +9,25 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+// How long, within a phase, fewer than two workers had something to do.
+double serial_seconds(const Stats& stats, const Stats::Span& phase) {
+  std::vector<std::pair<double, int>> changes;
+  for (const auto& spans : stats.workers) {
+    for (const Stats::Span& span : spans) {
+      if (span.phase == phase.phase)
+        changes.insert(changes.end(), {{span.begin, 1}, {span.end, -1}});
+    }
+  }
+  std::ranges::sort(changes);
+  double serial = phase.end - phase.begin;
+  int busy = 0;
+  for (std::size_t i = 1; i < changes.size(); ++i) {
+    busy += changes[i - 1].second;
+    if (busy >= 2) serial -= changes[i].first - changes[i - 1].first;
+  }
+  return serial;
+}
+
 Json json_of(const Stats& stats) {
   Json job = {{"seconds", stats.seconds},
               {"threads", stats.workers.size()},
@@ -16,6 +36,7 @@ Json json_of(const Stats& stats) {
   job["user_counters"] = stats.counters.groups();
   for (const Stats::Span& span : stats.phases) {
     job["phase_seconds"][std::string(name_of(span.phase))] = span.end - span.begin;
+    job["serial_seconds"][std::string(name_of(span.phase))] = serial_seconds(stats, span);
   }
   job["parts"] = Json::array();
   for (const auto& [name, bytes] : stats.parts)

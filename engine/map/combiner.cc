@@ -17,7 +17,7 @@ ShortKey random_seed() {
 
 // With many workers each gets less, or memory would grow with their number.
 std::size_t table_limit(const Control& control) {
-  const std::size_t fair = std::clamp(512 * mib / control.workers(), 4 * mib, 256 * mib);
+  const std::size_t fair = std::clamp(1024 * mib / control.workers(), 4 * mib, 256 * mib);
   return std::min(fair, control.memory().share() / 4);
 }
 

@@ -39,7 +39,7 @@ void LongTable::combine(const StagedList& keys, Repetition& repetition, Folds& f
     while (load<Slot>(slot).record != nullptr) slot = view.after(slot);
     store(slot, moved);
   };
-  while (!slots_.reserve(keys.size(), move)) slots_.clear();
+  while (!slots_.reserve(keys.size(), repetition, move)) slots_.clear();
   const Slots::View view = slots_.view();
 
   // A probe misses the cache at its slot and again at its record. Each loop starts the misses of

@@ -11,9 +11,16 @@ void Repetition::sample(std::uint64_t hash) {
   ++recent_samples_;
 }
 
+bool Repetition::needs_large_tables() const {
+  const bool forgot_too_much = 2 * unfolded_ > 3 * distinct_keys();
+  const bool is_still_learning = !mostly_folds_ && 16 * recent_repeats_ > recent_samples_;
+  return forgot_too_much || is_still_learning;
+}
+
 void Repetition::count(std::size_t records, std::size_t folded) {
   records_ += records;
   folded_ += folded;
+  unfolded_ += records - folded;
   if (records_ < period_) return;
 
   const auto often = [](std::size_t repeats, std::size_t all) { return 10 * repeats > all; };
@@ -21,6 +28,7 @@ void Repetition::count(std::size_t records, std::size_t folded) {
   // After a period without the tables, they get a short trial.
   period_ = pays || combining_ ? usual_period : trial_period;
   combining_ = pays || !combining_;
+  mostly_folds_ = 2 * folded_ > records_;
   records_ = folded_ = 0;
   recent_samples_ /= 2;
   recent_repeats_ /= 2;

@@ -21,6 +21,9 @@ class Repetition {
   void count(std::size_t records, std::size_t folded);
 
   bool combining_pays() const { return combining_; }
+  // Whether a full table had better grow than be emptied. Not if keys come and go, as in logs and
+  // source code: the few that stay are soon learnt again, and fresh memory is dear.
+  bool needs_large_tables() const;
   std::uint64_t distinct_keys() const { return distinct_samples_ * sample_rate; }
 
  private:
@@ -32,6 +35,8 @@ class Repetition {
   std::size_t period_ = usual_period;
   std::size_t records_ = 0;
   std::size_t folded_ = 0;
+  bool mostly_folds_ = false;
+  std::uint64_t unfolded_ = 0;
 
   std::unordered_set<std::uint64_t> samples_;
   std::uint64_t distinct_samples_ = 0;

@@ -12,7 +12,7 @@ ShortTable::ShortTable(std::size_t value_size, ShortKey seed, std::size_t most_b
              memory),
       writer_(writer) {}
 
-void ShortTable::make_room(std::size_t keys) {
+void ShortTable::make_room(std::size_t keys, const Repetition& repetition) {
   const auto move = [seed = seed_](const char* old, Slots::View view) {
     const auto key = load<ShortKey>(old);
     char* slot = view.home(key.hash(seed));
@@ -20,14 +20,14 @@ void ShortTable::make_room(std::size_t keys) {
     copy_exact(slot + sizeof key, {old + sizeof key, view.stride - sizeof key});
     store(slot, key);
   };
-  while (!slots_.reserve(keys, move)) {
+  while (!slots_.reserve(keys, repetition, move)) {
     write_records();
     slots_.clear();
   }
 }
 
 void ShortTable::combine(Batch batch, Repetition& repetition, Folds& folds, StagedList& long_keys) {
-  make_room(batch.size);
+  make_room(batch.size, repetition);
   const Slots::View view = slots_.view();
   const ShortKey seed = seed_;
   const std::span<Probe> probes(probes_.data(), batch.size);

@@ -68,7 +68,7 @@ class ShortTable {
     char* home;
   };
 
-  void make_room(std::size_t keys);
+  void make_room(std::size_t keys, const Repetition& repetition);
   void write_records();
 
   std::size_t value_size_;

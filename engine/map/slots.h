@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "map/batch_list.h"
+#include "map/repetition.h"
 #include "runtime/memory.h"
 #include "runtime/units.h"
 
@@ -36,15 +37,17 @@ class Slots {
 
   // Makes room for `more` keys, or returns false if the table must be emptied first. To grow, calls
   // `move(slot, view)` on every used slot.
-  bool reserve(std::size_t more, auto move) {
+  bool reserve(std::size_t more, const Repetition& repetition, auto move) {
     // A collision costs a mispredicted branch, so the table is kept sparse while that is cheap.
     const std::size_t needed = used_ + more;
     if (needed <= capacity_ / (buffer_.size() < 2 * mib ? 8 : 2)) return true;
-    const std::size_t capacity =
-        std::max(capacity_ * (buffer_.size() < 8 * mib ? 4 : 2), std::bit_ceil(2 * needed));
+    const bool leaps = buffer_.size() < 8 * mib && 4 * buffer_.size() <= most_bytes_;
+    const std::size_t capacity = std::max(capacity_ * (leaps ? 4 : 2), std::bit_ceil(2 * needed));
     const std::size_t bytes = capacity * view_.stride;
-    if (bytes > most_bytes_ || memory_.tight(bytes)) {
-      if (needed <= capacity_ / 4 * 3) return true;
+    const bool is_waste =
+        capacity > most_slots_for_passing_keys && !repetition.needs_large_tables();
+    if (bytes > most_bytes_ || is_waste || memory_.tight(bytes)) {
+      if (needed <= capacity_ / 8 * 5) return true;
       if (used_ > 0) return false;
     }
     const Buffer old = std::exchange(buffer_, memory_.allocate_zeroed(bytes));
@@ -64,6 +67,8 @@ class Slots {
   }
 
  private:
+  static constexpr std::size_t most_slots_for_passing_keys = 1 << 21;
+
   // Whether a slot is used is a coin toss, so the used ones are first listed without a branch.
   void for_each_used(const Buffer& slots, auto visit) const {
     const std::size_t stride = view_.stride;

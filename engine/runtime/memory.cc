@@ -84,7 +84,7 @@ Memory::Memory(std::shared_ptr<Budget> budget, std::size_t workers)
       share_(budget_->limit / workers),
       block_size_((share_ >= 32 * huge_page ? huge_page : 256 * kib) - padding) {}
 
-Memory::~Memory() { drop_spare_blocks(); }
+Memory::~Memory() { stop_recycling(); }
 
 Buffer Memory::allocate(std::size_t size) {
   if (size == block_size_) {
@@ -99,12 +99,7 @@ Buffer Memory::allocate(std::size_t size) {
 }
 
 Buffer Memory::allocate_zeroed(std::size_t size) {
-  {
-    const std::scoped_lock lock(mutex_);
-    while (!spare_blocks_.empty() && tight(size + spare_blocks_.size() * block_size_)) {
-      give_back(spare_blocks_.back(), block_size_);
-      spare_blocks_.pop_back();
-    }
+  while (tight(size + spare_blocks() * block_size_) && drop_spare_block()) {
   }
   return adopt(obtain_zeroed(size), size);
 }
@@ -132,14 +127,24 @@ void Memory::release(char* data, std::size_t size) noexcept {
 }
 
 void Memory::stop_recycling() {
-  const std::scoped_lock lock(mutex_);
   recycling_ = false;
-  drop_spare_blocks();
+  while (drop_spare_block()) {
+  }
 }
 
-void Memory::drop_spare_blocks() {
-  for (char* const block : spare_blocks_) give_back(block, block_size_);
-  spare_blocks_.clear();
+bool Memory::drop_spare_block() {
+  std::unique_lock lock(mutex_);
+  if (spare_blocks_.empty()) return false;
+  char* const block = spare_blocks_.back();
+  spare_blocks_.pop_back();
+  lock.unlock();
+  give_back(block, block_size_);
+  return true;
+}
+
+std::size_t Memory::spare_blocks() {
+  const std::scoped_lock lock(mutex_);
+  return spare_blocks_.size();
 }
 
 bool Memory::tight(std::size_t more) const {

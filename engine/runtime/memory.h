@@ -56,6 +56,9 @@ class Memory : public std::enable_shared_from_this<Memory> {
   std::size_t block_size() const { return block_size_; }
   // Gives the recycled blocks back to the system, now and from now on.
   void stop_recycling();
+  // Gives one back, if there is one. That takes a while, so workers may share the task.
+  bool drop_spare_block();
+  std::size_t spare_blocks();
 
   // Whether `more` bytes would leave too little for the workers' buffers, which are not charged.
   bool tight(std::size_t more = 0) const;
@@ -73,7 +76,6 @@ class Memory : public std::enable_shared_from_this<Memory> {
 
   Buffer adopt(char* data, std::size_t size);
   void release(char* data, std::size_t size) noexcept;
-  void drop_spare_blocks();
 
   std::shared_ptr<Budget> budget_;
   std::size_t share_;
@@ -82,7 +84,7 @@ class Memory : public std::enable_shared_from_this<Memory> {
   std::atomic<std::size_t> peak_ = 0;
 
   std::mutex mutex_;
-  bool recycling_ = true;
+  std::atomic<bool> recycling_ = true;
   std::vector<char*> spare_blocks_;
 };
 

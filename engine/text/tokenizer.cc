@@ -22,16 +22,18 @@ namespace {
 constexpr std::string_view curly_apostrophe = "\u2019";
 constexpr UChar32 curly_apostrophe_code = 0x2019;
 
-// These have no branches, so that loops over them vectorise.
-constexpr bool in_range(char c, char low, char high) {
-  return static_cast<unsigned char>(c - low) <= static_cast<unsigned char>(high - low);
+// All ones or all zeros. With these in place of bools, the loops below vectorise.
+using Mask = unsigned char;
+
+constexpr Mask in_range(char c, char low, char high) {
+  return static_cast<Mask>(c - low) <= static_cast<Mask>(high - low) ? 0xFF : 0;
 }
-constexpr bool is_alphanumeric(char c) {
+constexpr Mask is_alphanumeric(char c) {
   return in_range(static_cast<char>(c | 0x20), 'a', 'z') | in_range(c, '0', '9');
 }
-constexpr bool is_line_end(char c) { return (c == '\n') | (c == '\r'); }
+constexpr Mask is_line_end(char c) { return in_range(c, '\n', '\n') | in_range(c, '\r', '\r'); }
 constexpr char to_lower(char c, char case_bit) {
-  return static_cast<char>(c | (case_bit & -static_cast<char>(in_range(c, 'A', 'Z'))));
+  return static_cast<char>(c | (case_bit & in_range(c, 'A', 'Z')));
 }
 
 char* rewrite_ascii(std::string_view text, Tokens tokens, bool lower, char* __restrict out) {
@@ -43,7 +45,7 @@ char* rewrite_ascii(std::string_view text, Tokens tokens, bool lower, char* __re
     return out + size;
   }
   const auto kept = [case_bit](char c) {
-    const auto keep = static_cast<char>(-static_cast<char>(is_alphanumeric(c) | is_line_end(c)));
+    const Mask keep = is_alphanumeric(c) | is_line_end(c);
     return static_cast<char>((to_lower(c, case_bit) & keep) | (' ' & ~keep));
   };
   if (tokens == Tokens::chars) {

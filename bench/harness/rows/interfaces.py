@@ -36,9 +36,9 @@ def streaming_rows(corpora: Corpora) -> Iterator[Row]:
         )
 
     def python() -> list[Contender]:
-        source = Corpora(3 * corpora.divisor).get("prose")
+        source = Corpora(10 * corpora.divisor).get("prose")
         mapper, reducer = (
-            f"{sys.executable} {SCRIPTS / name}" for name in ("mapper.py", "reducer.py")
+            f"{sys.executable} -E {SCRIPTS / name}" for name in ("mapper.py", "reducer.py")
         )
         peer = pipeline("mapper | sort | reducer", f'{mapper} <"$1" | sort | {reducer}', source)
         return [streaming(source, mapper, reducer, "-numReduceTasks", THREADS), peer]
@@ -50,8 +50,17 @@ def streaming_rows(corpora: Corpora) -> Iterator[Row]:
             baseline(mrlocal("sort", source, OUT, label="mrlocal sort")),
         ]
 
+    def pipes() -> list[Contender]:
+        source = corpora.get("records")
+        script = 'cat "$2" | cat | "$1" sort -q - - | cat'
+        return [
+            streaming(source, "cat", "cat"),
+            baseline(pipeline("mrlocal sort between pipes", script, BIN / "mrlocal", source)),
+        ]
+
     yield Row("streaming/python", python, any_order=True)
     yield Row("streaming/cat", cat)
+    yield Row("streaming/pipes", pipes)
 
 
 def library_rows(corpora: Corpora) -> Iterator[Row]:

@@ -38,26 +38,51 @@ struct ByCount {
   }
 };
 
+// Keeps the `n` highest that it has been offered.
+class Leaders {
+ public:
+  using Counted = std::pair<std::string, std::int64_t>;
+  // A heap is outside the memory budget, so for more than this it is better to sort.
+  static constexpr std::size_t sensible_size = 10'000;
+
+  static constexpr auto outranks = [](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : a.first < b.first;
+  };
+
+  explicit Leaders(std::size_t n) : n_(n) {}
+
+  void offer(const ByCount::Input& counted) {
+    if (heap_.size() == n_) {
+      if (n_ == 0 || !outranks(counted, heap_.front())) return;
+      std::pop_heap(heap_.begin(), heap_.end(), outranks);
+      heap_.pop_back();
+    }
+    heap_.emplace_back(counted);
+    std::push_heap(heap_.begin(), heap_.end(), outranks);
+  }
+
+  // The lowest comes first; the rest are in no order.
+  const std::vector<Counted>& all() const { return heap_; }
+  bool is_full() const { return heap_.size() == n_; }
+
+ private:
+  std::size_t n_;
+  std::vector<Counted> heap_;
+};
+
 // The first `n`. Each mapper passes on only its own first `n`.
 class TopCounts : public ByCount {
  public:
   static constexpr bool stateful_map = true;
   static constexpr bool stateful_reduce = true;
 
-  explicit TopCounts(std::size_t n) : left_(n) {}
+  explicit TopCounts(std::size_t n) : left_(n), best_(n) {}
 
   void map(const Input& counted, auto& out) {
-    if (left_ == 0 || left_ > largest_heap) return ByCount::map(counted, out);
-    if (best_.size() == left_) {
-      if (!outranks(counted, best_.front())) return;
-      std::pop_heap(best_.begin(), best_.end(), outranks);
-      best_.pop_back();
-    }
-    best_.emplace_back(counted);
-    std::push_heap(best_.begin(), best_.end(), outranks);
+    left_ > Leaders::sensible_size ? ByCount::map(counted, out) : best_.offer(counted);
   }
   void end_map(auto& out) {
-    for (const auto& counted : best_) ByCount::map(counted, out);
+    for (const auto& counted : best_.all()) ByCount::map(counted, out);
   }
 
   void reduce(const Key& key, auto& values, auto& out) {
@@ -67,15 +92,8 @@ class TopCounts : public ByCount {
   }
 
  private:
-  // A heap is outside the memory budget, and the engine's sort is not.
-  static constexpr std::size_t largest_heap = 10'000;
-
-  static constexpr auto outranks = [](const auto& a, const auto& b) {
-    return a.second != b.second ? a.second > b.second : a.first < b.first;
-  };
-
   std::size_t left_;
-  std::vector<std::pair<std::string, std::int64_t>> best_;  // The lowest is first.
+  Leaders best_;
 };
 
 }  // namespace mrlocal
