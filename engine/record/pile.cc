@@ -14,7 +14,7 @@ void Pile::set_place(Place place) {
 
 void Pile::seal_segment() {
   if (next_ == segment_) return;
-  segments_.push_back({arena_.block(), {segment_, next_}, place_});
+  segments_.push_back({arena_.block(), {segment_, next_}, {place_, segments_.size()}});
   sealed_bytes_ += segments_.back().records.size();
   arena_.set_next(next_);
   segment_ = next_;

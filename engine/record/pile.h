@@ -7,6 +7,7 @@
 #include <memory>
 #include <random>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "record/framing.h"
@@ -19,7 +20,7 @@ namespace mrlocal::detail {
 struct Segment {
   std::shared_ptr<const Buffer> block;
   std::string_view records;
-  Place place = 0;
+  std::pair<Place, std::size_t> order;  // Its chunk's place, and its number in its pile.
 };
 
 class alignas(64) Pile {

@@ -65,7 +65,7 @@ Scatter::Scatter(std::vector<Segment> segments, std::span<const std::string> par
       classifier_(ranges_.starts()),
       scratch_(workers) {
   // All steps from here are stable, so this puts each key's values in input order.
-  if (framing.value_suffix() > 0) std::ranges::stable_sort(segments_, {}, &Segment::place);
+  if (framing.value_suffix() > 0) std::ranges::sort(segments_, {}, &Segment::order);
 
   for (Segment& segment : segments_) {
     if (blocks_.empty() || blocks_.back().size + segment.records.size() > memory.block_size()) {

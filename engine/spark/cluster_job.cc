@@ -78,7 +78,7 @@ Stats run_on(const Cluster& cluster, const Plan& plan, Control& control) {
 
     const auto reducers = static_cast<std::size_t>(plan.options.reducers);
     destination.open(reducers > 0 ? reducers : manifest.splits.size());
-    std::ranges::stable_sort(reports, {}, &Report::first_part);
+    std::ranges::sort(reports, {}, &Report::first_part);
     std::set<std::string> warned;
     for (const Report& report : reports) {
       control.check();
