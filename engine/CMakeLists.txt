@@ -10,7 +10,7 @@ target_include_directories(mrlocal_internal INTERFACE .)
 target_include_directories(mrlocal_internal SYSTEM INTERFACE
   ${ABSEIL_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${JSON_INCLUDE_DIR})
 target_compile_definitions(mrlocal_internal INTERFACE
-  XXH_INLINE_ALL HWY_DISABLED_TARGETS=HWY_SSE4 MRLOCAL_VERSION="${PROJECT_VERSION}")
+  XXH_INLINE_ALL MRLOCAL_VERSION="${PROJECT_VERSION}")
 
 function(mrlocal_library name)
   add_library(mrlocal_${name} STATIC ${ARGN})

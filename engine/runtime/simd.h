@@ -7,6 +7,13 @@
 #include <type_traits>
 #include <vector>
 
+// Include this before Highway. On ARM64, NEON is the baseline and the only target.
+#ifdef __x86_64__
+#define HWY_DISABLED_TARGETS HWY_SSE4
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#endif
+
 namespace mrlocal::detail {
 
 enum class SimdTarget { baseline, ssse3, avx2, avx512 };
