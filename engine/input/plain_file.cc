@@ -72,7 +72,7 @@ void PlainFile::read(std::uint64_t begin, std::uint64_t end, ByteBuffer& buffer,
                      absl::FunctionRef<void(Chunk)> use) const {
   // Unless it is mapped, all of a chunk is held at once, and only one record can make it this long.
   const std::size_t limit = control_.memory().record_limit();
-  if (!in_memory_ && end - begin > 2 * limit) Record::refuse(end - begin, limit);
+  if (!in_memory_ && end - begin > 2 * limit) Record::refuse(end - begin, limit, listed_.name);
   const std::string_view text = view(begin, end - begin, buffer);
   if (mapping_) Mapping::load(text);
   try {

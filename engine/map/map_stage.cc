@@ -22,7 +22,7 @@ class ShufflingWorker final : public Consumer, Collector {
         worker_(worker),
         totals_(control.task(worker).totals),
         pile_(shuffle.pile(worker)),
-        writer_(program, shuffle, pile_, control),
+        writer_(program, shuffle, pile_, control.task(worker)),
         mapper_(program.make_mapper(control.task(worker), *this)) {
     if (program.shape().combines) combiner_.emplace(program, writer_, control, totals_);
   }

@@ -5,15 +5,16 @@
 
 namespace mrlocal::detail {
 
-RecordWriter::RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, Control& control)
+RecordWriter::RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, const Task& task)
     : program_(program),
+      task_(task),
       pile_(pile),
       sample_(shuffle.rank_sample()),
-      parts_(control.options().reducers),
+      parts_(task.control->options().reducers),
       many_parts_(parts_ > 1),
       key_prefix_(shuffle.framing().key_prefix()),
       value_suffix_(shuffle.framing().value_suffix()),
-      record_limit_(control.memory().record_limit()) {}
+      record_limit_(task.control->memory().record_limit()) {}
 
 void RecordWriter::assign_part(std::string_view key, char* prefix) {
   if (sample_ != nullptr) return sample_->add(program_.group_of(key));

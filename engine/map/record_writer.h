@@ -11,14 +11,14 @@ namespace mrlocal::detail {
 // Frames one worker's records, and appends them to its pile.
 class RecordWriter {
  public:
-  RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, Control& control);
+  RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, const Task& task);
 
   // Takes a padded record, and returns where its copy starts.
   [[gnu::always_inline]] char* append(const Record& record) {
     const std::size_t key_size = key_prefix_ + record.key.size();
     const std::size_t value_size = record.value.size() + value_suffix_;
     if (key_size + value_size > record_limit_) [[unlikely]] {
-      Record::refuse(key_size + value_size, record_limit_);
+      Record::refuse(key_size + value_size, record_limit_, task_.file);
     }
     char* const start = pile_.room(Record::max_header + key_size + value_size);
     char* out = Record::write_header(start, key_size, value_size);
@@ -40,6 +40,7 @@ class RecordWriter {
   void assign_part(std::string_view key, char* prefix);
 
   const Program& program_;
+  const Task& task_;
   Pile& pile_;
   RankSample* sample_;
   int parts_;

@@ -78,7 +78,8 @@ void ShortTable::combine(Batch batch, Repetition& repetition, Folds& folds, Stag
   for (const Probe* const probe : away) {
     const char* const value = Batch::value_of(staged_of(probe));
     char* slot = probe->home;
-    while (load<ShortKey>(slot) != probe->key && !load<ShortKey>(slot).is_empty_slot()) slot = view.after(slot);
+    while (load<ShortKey>(slot) != probe->key && !load<ShortKey>(slot).is_empty_slot())
+      slot = view.after(slot);
     if (load<ShortKey>(slot).is_empty_slot()) {
       store(slot, probe->key);
       copy_exact(slot + sizeof(ShortKey), {value, value_size_});

@@ -53,11 +53,12 @@ std::uint32_t hadoop_text_hash(std::string_view text) {
   return hash;
 }
 
-void Record::refuse(std::size_t size, std::size_t limit) {
-  throw Error(
-      Error::Kind::limit,
-      to_text("a record of ", size_text(size), " or more is past the limit of ", size_text(limit),
-              " (an eighth of --memory, and at most ", size_text(max_size), ")"));
+void Record::refuse(std::size_t size, std::size_t limit, std::string_view file) {
+  throw Error(Error::Kind::limit,
+              to_text(file.empty() ? "" : quote(file) + ": ", "a record of ", size_text(size),
+                      " or more is past the limit of ", size_text(limit),
+                      " (an eighth of --memory, and at most ", size_text(max_size), ")"),
+              std::string(file));
 }
 
 }  // namespace mrlocal::detail

@@ -62,7 +62,8 @@ TEST(Run, AnEngineFailureFailsTheJobEvenIfMapSwallowsIt) {
     output_of(SwallowsErrors{}, Input::text(line + "\n" + std::string(100, '\n')), options);
   });
   EXPECT_EQ(error.kind(), Error::Kind::limit);
-  EXPECT_THAT(error.what(), HasSubstr("limit of 2 MiB"));
+  EXPECT_THAT(error.what(),
+              HasSubstr("'text': a record of 3.0 MiB or more is past the limit of 2 MiB"));
 }
 
 // Its values are not of a fixed size, so they are combined while reduce reads them.

@@ -19,7 +19,7 @@ struct Record {
   static constexpr std::size_t max_header = 9;
   static constexpr std::size_t max_size = std::size_t{1} << 30;
 
-  [[noreturn]] static void refuse(std::size_t size, std::size_t limit);
+  [[noreturn]] static void refuse(std::size_t size, std::size_t limit, std::string_view file = {});
 
   static Record at(const char* bytes) {
     std::size_t key_size = static_cast<std::uint8_t>(bytes[0]);

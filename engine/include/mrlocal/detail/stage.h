@@ -9,10 +9,9 @@
 
 #include "mrlocal/detail/encoding.h"
 #include "mrlocal/detail/record.h"
+#include "mrlocal/detail/task.h"
 
 namespace mrlocal::detail {
-
-class Control;
 
 // A staged record is the view of its key, then a flat value or the view of an encoded one.
 struct StagedLayout {
@@ -61,7 +60,7 @@ class Collector {
 
 class Stage {
  public:
-  Stage(Collector& collector, StagedLayout layout, Control& control);
+  Stage(Collector& collector, StagedLayout layout, const Task& task);
 
   // `key` and `value` are of types that encode as the job's Key and Value do.
   template <class Value>
@@ -87,12 +86,14 @@ class Stage {
   void flush();
 
  private:
+  void make_way(std::size_t bound);
+
   template <class Value, class KeyArgument, class ValueArgument>
   void add_copy(KeyArgument key, ValueArgument value) {
     std::size_t bound = encoded_bound(key);
     if constexpr (!Flat<Value>) bound += encoded_bound(value);
     if (bound >= copies_.spare()) [[unlikely]] {
-      flush();  // Growing the buffer would move the staged copies.
+      make_way(bound);
     }
     char* const start = copies_.room(bound);
     char* const key_end = encode(start, key);
@@ -132,7 +133,7 @@ class Stage {
   ByteBuffer scratch_;
   StagedLayout layout_;
   Collector& collector_;
-  Control& control_;
+  const Task& task_;
 };
 
 }  // namespace mrlocal::detail
