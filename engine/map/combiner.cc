@@ -1,6 +1,7 @@
 #include "map/combiner.h"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <random>
 #include <utility>
@@ -32,11 +33,21 @@ Combiner::Combiner(const Program& program, RecordWriter& writer, Control& contro
       long_table_(program.shape().layout.value_size, seed_.low, table_limit(control) / 2, writer,
                   control.memory()) {}
 
+void Combiner::pack(Batch batch) {
+  for (auto runs = keys_.pack(batch, seed_, Repetition::sample_bits); runs != 0; runs &= runs - 1) {
+    const auto first = 8 * static_cast<std::size_t>(std::countr_zero(runs));
+    for (std::size_t i = first; i < std::min(first + 8, batch.size); ++i) {
+      if (Repetition::samples(keys_.hash[i]) && keys_[i].is_short())
+        repetition_.sample(keys_.hash[i]);
+    }
+  }
+}
+
 void Combiner::observe(Batch batch) {
+  pack(batch);
   for (std::size_t i = 0; i < batch.size; ++i) {
-    const std::string_view key = Batch::key_of(batch.staged(i));
-    const std::uint64_t hash = key.size() <= ShortKey::longest ? ShortKey::of(key).hash(seed_)
-                                                               : LongTable::hash(key, seed_.low);
+    if (keys_[i].is_short()) continue;
+    const std::uint64_t hash = LongTable::hash(Batch::key_of(batch.staged(i)), seed_.low);
     if (Repetition::samples(hash)) repetition_.sample(hash);
   }
   repetition_.count(batch.size, 0);
@@ -56,7 +67,10 @@ bool Combiner::combine(Batch batch) {
     long_key.add_if(true, std::exchange(rest.first, rest.staged(1)));
   }
   long_keys.close(long_key);
-  if (rest.size > 0) short_table_.combine(rest, repetition_, folds, long_keys);
+  if (rest.size > 0) {
+    pack(rest);
+    short_table_.combine(rest, keys_, repetition_, folds, long_keys);
+  }
   long_table_.combine(long_keys, repetition_, folds);
   program_.fold({folds.begin(), folds.end()});
   repetition_.count(batch.size, folds.size());

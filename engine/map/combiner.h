@@ -26,6 +26,7 @@ class Combiner {
   std::uint64_t distinct_keys() const { return repetition_.distinct_keys(); }
 
  private:
+  void pack(Batch batch);
   void observe(Batch batch);
 
   const Program& program_;
@@ -34,6 +35,7 @@ class Combiner {
   Repetition repetition_;
   ShortTable short_table_;
   LongTable long_table_;
+  ShortKeys keys_;
 };
 
 }  // namespace mrlocal::detail

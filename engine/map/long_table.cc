@@ -42,31 +42,29 @@ void LongTable::combine(const StagedList& keys, Repetition& repetition, Folds& f
   while (!slots_.reserve(keys.size(), repetition, move)) slots_.clear();
   const Slots::View view = slots_.view();
 
-  // A probe misses the cache at its slot and again at its record. Each loop starts the misses of
-  // the next.
   struct Probe {
     char* slot;
     std::uint32_t tag;
   };
   std::array<Probe, Batch::max_size> probes;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  const auto fetch_slot = [&](std::size_t i) {
     const std::uint64_t hashed = hash(Batch::key_of(keys[i]), seed_);
     probes[i] = {view.home(hashed), static_cast<std::uint32_t>(hashed >> 32)};
     __builtin_prefetch(probes[i].slot);
     __builtin_prefetch(probes[i].slot + 2 * sizeof(Slot) - 1);
     if (Repetition::samples(hashed)) repetition.sample(hashed);
-  }
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  };
+  const auto fetch_record = [&](std::size_t i) {
     probes[i].slot = find_tag(view, probes[i].slot, probes[i].tag);
     const char* const found = load<Slot>(probes[i].slot).record;
     const char* const record = found != nullptr ? found : Batch::key_of(keys[i]).data();
     __builtin_prefetch(record);
     __builtin_prefetch(record + Batch::key_of(keys[i]).size() + 8);
-  }
+  };
 
   auto fold = folds.appender();
   std::size_t added = 0;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  const auto settle = [&](std::size_t i) {
     const std::string_view key = Batch::key_of(keys[i]);
     const char* const value = Batch::value_of(keys[i]);
     for (auto [slot, tag] = probes[i];; slot = find_tag(view, view.after(slot), tag)) {
@@ -74,14 +72,21 @@ void LongTable::combine(const StagedList& keys, Repetition& repetition, Folds& f
       if (start == nullptr) {
         store(slot, Slot{writer_.append({key, {value, value_size_}}), tag});
         ++added;
-        break;
+        return;
       }
       const Record record = writer_.unframed(start);
-      if (record.key == key) {
-        fold.add_if(true, {start + (record.value.data() - start), value});
-        break;
-      }
+      if (record.key == key)
+        return fold.add_if(true, {start + (record.value.data() - start), value});
     }
+  };
+
+  // A probe misses the cache at its slot and again at its record. The three steps run some keys
+  // apart, so that both misses overlap with work on other keys.
+  constexpr std::size_t apart = 48;
+  for (std::size_t i = 0; i < keys.size() + 2 * apart; ++i) {
+    if (i < keys.size()) fetch_slot(i);
+    if (i - apart < keys.size()) fetch_record(i - apart);
+    if (i - 2 * apart < keys.size()) settle(i - 2 * apart);
   }
   folds.close(fold);
   slots_.count_used(added);

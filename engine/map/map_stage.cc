@@ -42,7 +42,7 @@ class ShufflingWorker final : public Consumer, Collector {
   void collect(Batch batch) override {
     totals_.map_output_records += batch.size;
     if (!combiner_ || !combiner_->combine(batch)) {
-      for (std::size_t i = 0; i < batch.size; ++i) writer_.append(batch[i]);
+      for (std::size_t i = 0; i < batch.size; ++i) writer_.append_trimmed(batch[i]);
     }
     // A small pile is left alone even so: spilling it would free little, and make a tiny run.
     if (pile_.bytes() > memory_.share() / 16 && memory_.tight()) {

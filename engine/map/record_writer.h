@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 
 #include "mrlocal/detail/program.h"
@@ -29,6 +30,14 @@ class RecordWriter {
     return start;
   }
 
+  // The same for a value that will not be folded in place. A small count then takes one byte, not
+  // eight, which for short keys is a third of the shuffle.
+  [[gnu::always_inline]] void append_trimmed(const Record& record) {
+    std::size_t size = record.value.size();
+    if (trims_values_) size = (std::bit_width(load<std::uint64_t>(record.value.data())) + 7U) / 8;
+    append({record.key, {record.value.data(), size}});
+  }
+
   // The record at `start`, as it was given to `append`, in a job that combines.
   Record unframed(const char* start) const {
     Record record = Record::at(start);
@@ -45,6 +54,7 @@ class RecordWriter {
   RankSample* sample_;
   int parts_;
   bool many_parts_;
+  bool trims_values_;
   std::size_t key_prefix_;
   std::size_t value_suffix_;
   std::size_t record_limit_;

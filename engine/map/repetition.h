@@ -14,7 +14,9 @@ namespace mrlocal::detail {
 class Repetition {
  public:
   // Call `sample` with each key's hash for which `samples` holds.
-  static bool samples(std::uint64_t hash) { return (hash & (sample_rate - 1) << 22) == 0; }
+  static constexpr std::uint64_t sample_rate = 1024;
+  static constexpr std::uint64_t sample_bits = (sample_rate - 1) << 22;
+  static bool samples(std::uint64_t hash) { return (hash & sample_bits) == 0; }
   void sample(std::uint64_t hash);
 
   // Reports a batch, and how many of its records the tables folded.
@@ -27,12 +29,11 @@ class Repetition {
   std::uint64_t distinct_keys() const { return distinct_samples_ * sample_rate; }
 
  private:
-  static constexpr std::uint64_t sample_rate = 1024;
   static constexpr std::size_t usual_period = 1 << 17;
   static constexpr std::size_t trial_period = 1 << 12;
 
   bool combining_ = true;
-  std::size_t period_ = usual_period;
+  std::size_t period_ = usual_period / 4;
   std::size_t records_ = 0;
   std::size_t folded_ = 0;
   bool mostly_folds_ = false;

@@ -1,6 +1,7 @@
 #include "map/short_table.h"
 
-#include <span>
+#include <algorithm>
+#include <array>
 
 namespace mrlocal::detail {
 
@@ -26,66 +27,65 @@ void ShortTable::make_room(std::size_t keys, const Repetition& repetition) {
   }
 }
 
-void ShortTable::combine(Batch batch, Repetition& repetition, Folds& folds, StagedList& long_keys) {
+void ShortTable::combine(Batch batch, const ShortKeys& keys, const Repetition& repetition,
+                         Folds& folds, StagedList& long_keys) {
   make_room(batch.size, repetition);
   const Slots::View view = slots_.view();
-  const ShortKey seed = seed_;
-  const std::span<Probe> probes(probes_.data(), batch.size);
   const std::size_t stride = batch.layout.stride();
 
-  // The slots' cache misses start here, and overlap with the hashing and with each other.
-  const char* staged = batch.first;
-  for (Probe& probe : probes) {
-    const ShortKey key = ShortKey::of(Batch::key_of(staged));
-    const std::uint64_t hash = key.hash(seed);
-    probe = {key, view.home(hash)};
-    __builtin_prefetch(probe.home);
-    __builtin_prefetch(probe.home + sizeof key + 7);
-    if (Repetition::samples(hash) && key.is_short()) [[unlikely]] {
-      repetition.sample(hash);
-    }
-    staged += stride;
-  }
+  // A slot is fetched this many probes before it is needed, so that the cache misses overlap.
+  constexpr std::size_t ahead = 160;
+  std::array<char*, Batch::max_size> homes;
+  const auto fetch = [&](std::size_t i) {
+    homes[i] = view.home(keys.hash[i]);
+    __builtin_prefetch(homes[i]);
+    __builtin_prefetch(homes[i] + sizeof(ShortKey) + 7);
+  };
 
   // Most keys are in their home slots. Which ones cannot be predicted, so nothing branches on it.
-  BatchList<const Probe*> others;
+  BatchList<std::size_t> others;
   auto fold = folds.appender();
   auto other = others.appender();
-  staged = batch.first;
-  for (const Probe& probe : probes) {
-    const bool found = load<ShortKey>(probe.home) == probe.key;
-    fold.add_if(found, {probe.home + sizeof(ShortKey), Batch::value_of(staged)});
-    other.add_if(!found, &probe);
-    staged += stride;
+  const char* value = Batch::value_of(batch.first);
+  const auto try_home = [&](std::size_t i) {
+    const bool found = load<ShortKey>(homes[i]) == keys[i];
+    fold.add_if(found, {homes[i] + sizeof(ShortKey), value});
+    other.add_if(!found, i);
+    value += stride;
+  };
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < std::min(ahead, batch.size); ++i) fetch(i);
+  for (; next + ahead < batch.size; ++next) {
+    fetch(next + ahead);
+    try_home(next);
   }
+  for (; next < batch.size; ++next) try_home(next);
   others.close(other);
 
-  const auto staged_of = [&](const Probe* probe) {
-    return batch.first + static_cast<std::size_t>(probe - probes.data()) * stride;
-  };
-  BatchList<const Probe*> away;
+  BatchList<std::size_t> away;
   auto short_key = away.appender();
   auto long_key = long_keys.appender();
-  for (const Probe* const probe : others) {
-    short_key.add_if(probe->key.is_short(), probe);
-    long_key.add_if(!probe->key.is_short(), staged_of(probe));
-    __builtin_prefetch(probe->home + 64);
+  for (const std::size_t i : others) {
+    short_key.add_if(keys[i].is_short(), i);
+    long_key.add_if(!keys[i].is_short(), batch.first + i * stride);
+    __builtin_prefetch(homes[i] + 64);
   }
   away.close(short_key);
   long_keys.close(long_key);
 
   std::size_t added = 0;
-  for (const Probe* const probe : away) {
-    const char* const value = Batch::value_of(staged_of(probe));
-    char* slot = probe->home;
-    while (load<ShortKey>(slot) != probe->key && !load<ShortKey>(slot).is_empty_slot())
+  for (const std::size_t i : away) {
+    const ShortKey key = keys[i];
+    value = Batch::value_of(batch.first + i * stride);
+    char* slot = homes[i];
+    while (load<ShortKey>(slot) != key && !load<ShortKey>(slot).is_empty_slot())
       slot = view.after(slot);
     if (load<ShortKey>(slot).is_empty_slot()) {
-      store(slot, probe->key);
-      copy_exact(slot + sizeof(ShortKey), {value, value_size_});
+      store(slot, key);
+      copy_exact(slot + sizeof key, {value, value_size_});
       ++added;
     } else {
-      fold.add_if(true, {slot + sizeof(ShortKey), value});
+      fold.add_if(true, {slot + sizeof key, value});
     }
   }
   folds.close(fold);
@@ -94,7 +94,8 @@ void ShortTable::combine(Batch batch, Repetition& repetition, Folds& folds, Stag
 
 void ShortTable::write_records() {
   slots_.for_each_used([&](const char* slot) {
-    writer_.append({{slot, load<ShortKey>(slot).size()}, {slot + sizeof(ShortKey), value_size_}});
+    writer_.append_trimmed(
+        {{slot, load<ShortKey>(slot).size()}, {slot + sizeof(ShortKey), value_size_}});
   });
 }
 

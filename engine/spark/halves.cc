@@ -59,6 +59,7 @@ class Restager final : public Mapper {
       char* const staged = first + count++ * layout_.stride();
       store_view(staged, record.key);
       char* const value = staged + Batch::key_size;
+      store(value, std::uint64_t{0});  // The value may have been trimmed.
       layout_.flat ? void(copy_exact(value, record.value)) : store_view(value, record.value);
       if (count == Batch::max_size) collector_.collect({first, std::exchange(count, 0), layout_});
     });

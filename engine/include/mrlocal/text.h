@@ -23,7 +23,7 @@ inline constexpr std::string_view blanks = " \t\n\r\f";
 
 // Calls `visit(word)` on each run of bytes that are not `blanks`.
 template <class Visit>
-void for_each_word(std::string_view text, Visit&& visit) {
+void for_each_word(std::string_view text, Visit visit) {
   detail::Positions edges;
   const char* open = nullptr;  // The start of a word that an earlier window left unfinished.
   for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
@@ -44,7 +44,7 @@ void for_each_word(std::string_view text, Visit&& visit) {
 
 // Calls `visit(line)` on each line, without its LF, CRLF or CR. The last line needs no line end.
 template <class Visit>
-void for_each_line(std::string_view text, Visit&& visit) {
+void for_each_line(std::string_view text, Visit visit) {
   detail::Positions ends;
   std::size_t start = 0;
   for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {

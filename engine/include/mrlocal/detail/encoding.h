@@ -97,6 +97,12 @@ char* encode(char* out, const T& value) {
   return out;
 }
 
+// A flat value of 8 bytes may be stored without its zero high bytes. `bytes` is padded.
+inline std::uint64_t load_trimmed(std::string_view bytes) {
+  const std::size_t half = 4 * bytes.size();  // Two shifts, since one by 64 is undefined.
+  return load<std::uint64_t>(bytes.data()) & ~(~std::uint64_t{0} << half << half);
+}
+
 // Reads what `encode` wrote. The views that it hands out point into those bytes or into the
 // decoder, and last until its next `start`.
 class Decoder {
@@ -122,6 +128,9 @@ class Decoder {
       return key<T>(bytes);
     } else if constexpr (flat_size<T> == 0) {
       return {};
+    } else if constexpr (flat_size<T> == sizeof(std::uint64_t)) {
+      const std::uint64_t word = load_trimmed(bytes);
+      return load<T>(&word);
     } else {
       return load<T>(bytes.data());
     }
