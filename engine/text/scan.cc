@@ -80,7 +80,8 @@ HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uin
   constexpr int few = 4;
   constexpr hn::CappedTag<std::uint32_t, 16> positions;
   std::uint32_t* const end = out + hwy::PopCount(mask);
-  if (end - out > few && hn::Lanes(positions) >= 8) {
+  // Only AVX-512 compresses in one instruction. Emulating it is far slower than the loop below.
+  if (end - out > few && hn::Lanes(positions) == 16) {
     // Highway's Iota would be built on the stack every time.
     static constexpr std::uint32_t iota[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     auto candidates =
