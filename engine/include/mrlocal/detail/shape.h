@@ -38,6 +38,8 @@ concept Collection = !String<T> && !UserType<T> && requires(T& all, typename T::
   all.insert(all.end(), one);
   all.clear();
 };
+template <class T>
+concept Hashed = requires { typename T::hasher; };
 
 // The fields of `value`, for std::get and std::apply.
 template <class T>
@@ -98,14 +100,11 @@ constexpr Traits traits_of() {
   } else if constexpr (Array<T>) {
     return traits_of<typename T::value_type>();
   } else if constexpr (Collection<T>) {
-    return Traits{.fixed_size = false, .has_order = !requires {typename T::hasher;
+    return Traits{.fixed_size = false, .has_order = !Hashed<T>} &
+           traits_of<typename T::value_type>();
+  } else {
+    return {.supported = false};
   }
-}
-&traits_of<typename T::value_type>();
-}  // namespace mrlocal::detail
-else {
-  return {.supported = false};
-}
 }
 
 template <class T>
