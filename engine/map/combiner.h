@@ -18,7 +18,7 @@ class Combiner {
 
   // Returns false if it left the batch alone, because its values cannot be folded in place or
   // because combining does not pay.
-  bool combine(Batch batch);
+  bool combine(Batch& batch);
   // Leaves all records in the pile.
   void flush();
 
@@ -26,16 +26,14 @@ class Combiner {
   std::uint64_t distinct_keys() const { return repetition_.distinct_keys(); }
 
  private:
-  void pack(Batch batch);
-  void observe(Batch batch);
+  void sample(std::size_t hashes);
 
   const Program& program_;
   Totals& totals_;
-  ShortKey seed_;
+  KeyColumns keys_;
   Repetition repetition_;
   ShortTable short_table_;
   LongTable long_table_;
-  ShortKeys keys_;
 };
 
 }  // namespace mrlocal::detail

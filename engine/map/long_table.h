@@ -4,10 +4,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <string_view>
 
-#include "map/batch_list.h"
+#include "map/key_columns.h"
 #include "map/record_writer.h"
 #include "map/repetition.h"
 #include "map/slots.h"
@@ -16,19 +14,16 @@ namespace mrlocal::detail {
 
 class LongTable {
  public:
-  LongTable(std::size_t value_size, std::uint64_t seed, std::size_t most_bytes,
-            RecordWriter& writer, Memory& memory);
+  LongTable(std::size_t value_size, std::size_t most_bytes, RecordWriter& writer, Memory& memory);
 
-  static std::uint64_t hash(std::string_view key, std::uint64_t seed);
-
-  // As ShortTable::combine.
-  void combine(const StagedList& keys, Repetition& repetition, Folds& folds);
+  // As ShortTable::find, for the `chosen` keys, whose hashes are ready.
+  std::size_t find(const Batch& batch, Indices chosen, KeyColumns& keys,
+                   const Repetition& repetition);
   // Forgets the records, so that the pile may be taken.
   void flush() { slots_.release(); }
 
  private:
   std::size_t value_size_;
-  std::uint64_t seed_;
   Slots slots_;
   RecordWriter& writer_;
 };

@@ -39,10 +39,11 @@ class ShufflingWorker final : public Consumer, Collector {
   }
 
  private:
-  void collect(Batch batch) override {
+  void collect(Batch& batch) override {
     totals_.map_output_records += batch.size;
     if (!combiner_ || !combiner_->combine(batch)) {
-      for (std::size_t i = 0; i < batch.size; ++i) writer_.append_trimmed(batch[i]);
+      for (std::size_t i = 0; i < batch.size; ++i)
+        writer_.append_trimmed(batch.record(i, batch.layout));
     }
     // A small pile is left alone even so: spilling it would free little, and make a tiny run.
     if (pile_.bytes() > memory_.share() / 16 && memory_.tight()) {
@@ -92,7 +93,7 @@ class WritingWorker final : public Consumer, Collector {
   }
 
  private:
-  void collect(Batch batch) override {
+  void collect(Batch& batch) override {
     task_.totals.map_output_records += batch.size;
     program_.write(batch, *sink_);
   }

@@ -13,7 +13,7 @@ RecordWriter::RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile,
       parts_(task.control->options().reducers),
       many_parts_(parts_ > 1),
       trims_values_(program.shape().layout.flat &&
-                    program.shape().layout.value_size == sizeof(std::uint64_t)),
+                    program.shape().layout.size == sizeof(std::uint64_t)),
       key_prefix_(shuffle.framing().key_prefix()),
       value_suffix_(shuffle.framing().value_suffix()),
       record_limit_(task.control->memory().record_limit()) {}

@@ -5,97 +5,58 @@
 
 namespace mrlocal::detail {
 
-ShortTable::ShortTable(std::size_t value_size, ShortKey seed, std::size_t most_bytes,
-                       RecordWriter& writer, Memory& memory)
+ShortTable::ShortTable(std::size_t value_size, std::size_t most_bytes, RecordWriter& writer,
+                       Memory& memory)
     : value_size_(value_size),
-      seed_(seed),
       slots_(sizeof(ShortKey) + round_up(value_size, 8), offsetof(ShortKey, high), most_bytes,
              memory),
       writer_(writer) {}
 
-void ShortTable::make_room(std::size_t keys, const Repetition& repetition) {
-  const auto move = [seed = seed_](const char* old, Slots::View view) {
-    const auto key = load<ShortKey>(old);
-    char* slot = view.home(key.hash(seed));
-    while (!load<ShortKey>(slot).is_empty_slot()) slot = view.after(slot);
-    copy_exact(slot + sizeof key, {old + sizeof key, view.stride - sizeof key});
-    store(slot, key);
+void ShortTable::make_room(std::size_t more, KeyColumns& keys, const Repetition& repetition) {
+  const auto move = [&](const Slots::List& old, Slots::View view) {
+    keys.hash_slots(old);
+    for (std::size_t i = 0; i < old.size; ++i) {
+      char* slot = view.home(keys.hash[i]);
+      while (!load<ShortKey>(slot).is_empty_slot()) slot = view.after(slot);
+      store(slot, load<ShortKey>(old.slots[i]));
+      copy_exact(slot + sizeof(ShortKey), {old.slots[i] + sizeof(ShortKey), value_size_});
+    }
   };
-  while (!slots_.reserve(keys, repetition, move)) {
+  while (!slots_.reserve(more, repetition, move)) {
     write_records();
     slots_.clear();
   }
 }
 
-void ShortTable::combine(Batch batch, const ShortKeys& keys, const Repetition& repetition,
-                         Folds& folds, StagedList& long_keys) {
-  make_room(batch.size, repetition);
+std::size_t ShortTable::find(Batch& batch, KeyColumns& keys, const Repetition& repetition) {
+  make_room(batch.size, keys, repetition);
   const Slots::View view = slots_.view();
-  const std::size_t stride = batch.layout.stride();
+  keys.look_up(batch, view);
 
-  // A slot is fetched this many probes before it is needed, so that the cache misses overlap.
-  constexpr std::size_t ahead = 160;
-  std::array<char*, Batch::max_size> homes;
-  const auto fetch = [&](std::size_t i) {
-    homes[i] = view.home(keys.hash[i]);
-    __builtin_prefetch(homes[i]);
-    __builtin_prefetch(homes[i] + sizeof(ShortKey) + 7);
-  };
-
-  // Most keys are in their home slots. Which ones cannot be predicted, so nothing branches on it.
-  BatchList<std::size_t> others;
-  auto fold = folds.appender();
-  auto other = others.appender();
-  const char* value = Batch::value_of(batch.first);
-  const auto try_home = [&](std::size_t i) {
-    const bool found = load<ShortKey>(homes[i]) == keys[i];
-    fold.add_if(found, {homes[i] + sizeof(ShortKey), value});
-    other.add_if(!found, i);
-    value += stride;
-  };
-  std::size_t next = 0;
-  for (std::size_t i = 0; i < std::min(ahead, batch.size); ++i) fetch(i);
-  for (; next + ahead < batch.size; ++next) {
-    fetch(next + ahead);
-    try_home(next);
-  }
-  for (; next < batch.size; ++next) try_home(next);
-  others.close(other);
-
-  BatchList<std::size_t> away;
-  auto short_key = away.appender();
-  auto long_key = long_keys.appender();
-  for (const std::size_t i : others) {
-    short_key.add_if(keys[i].is_short(), i);
-    long_key.add_if(!keys[i].is_short(), batch.first + i * stride);
-    __builtin_prefetch(homes[i] + 64);
-  }
-  away.close(short_key);
-  long_keys.close(long_key);
-
+  const Indices away = keys.away.list(batch.size);
+  for (const std::size_t i : away) __builtin_prefetch(keys.totals[i] + 48);
   std::size_t added = 0;
   for (const std::size_t i : away) {
     const ShortKey key = keys[i];
-    value = Batch::value_of(batch.first + i * stride);
-    char* slot = homes[i];
+    char* slot = keys.totals[i] - sizeof key;
     while (load<ShortKey>(slot) != key && !load<ShortKey>(slot).is_empty_slot())
       slot = view.after(slot);
-    if (load<ShortKey>(slot).is_empty_slot()) {
-      store(slot, key);
-      copy_exact(slot + sizeof key, {value, value_size_});
-      ++added;
-    } else {
-      fold.add_if(true, {slot + sizeof key, value});
-    }
+    keys.totals[i] = slot + sizeof key;
+    if (!load<ShortKey>(slot).is_empty_slot()) continue;
+    store(slot, key);
+    copy_exact(std::exchange(keys.totals[i], nullptr), {batch.value(i), value_size_});
+    ++added;
   }
-  folds.close(fold);
   slots_.count_used(added);
+  return added;
 }
 
 void ShortTable::write_records() {
-  slots_.for_each_used([&](const char* slot) {
-    writer_.append_trimmed(
-        {{slot, load<ShortKey>(slot).size()}, {slot + sizeof(ShortKey), value_size_}});
+  slots_.list_used([&](const Slots::List& used) {
+    for (const char* const slot : std::span(used.slots).first(used.size)) {
+      writer_.append_trimmed(
+          {{slot, load<ShortKey>(slot).size()}, {slot + sizeof(ShortKey), value_size_}});
+    }
   });
 }
 

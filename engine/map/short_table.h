@@ -5,32 +5,28 @@
 
 #include <cstddef>
 
-#include "map/batch_list.h"
+#include "map/key_columns.h"
 #include "map/record_writer.h"
 #include "map/repetition.h"
-#include "map/short_keys.h"
 #include "map/slots.h"
 
 namespace mrlocal::detail {
 
 class ShortTable {
  public:
-  ShortTable(std::size_t value_size, ShortKey seed, std::size_t most_bytes, RecordWriter& writer,
-             Memory& memory);
+  ShortTable(std::size_t value_size, std::size_t most_bytes, RecordWriter& writer, Memory& memory);
 
-  // Stores the short keys that are new, notes a fold for each of the others, and lists the long
-  // keys. The folds must be done before the next call.
-  void combine(Batch batch, const ShortKeys& keys, const Repetition& repetition, Folds& folds,
-               StagedList& long_keys);
+  // Fills in `keys`. Points each short key's total at its value in the table, until the next call;
+  // or, if the key is new, stores the record and makes its total null. Returns how many were new.
+  std::size_t find(Batch& batch, KeyColumns& keys, const Repetition& repetition);
   // Moves the records to the pile, and frees the table.
   void flush();
 
  private:
-  void make_room(std::size_t keys, const Repetition& repetition);
+  void make_room(std::size_t more, KeyColumns& keys, const Repetition& repetition);
   void write_records();
 
   std::size_t value_size_;
-  ShortKey seed_;
   Slots slots_;
   RecordWriter& writer_;
 };

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
-#include "map/batch_list.h"
 #include "map/repetition.h"
+#include "mrlocal/detail/batch.h"
 #include "runtime/memory.h"
 #include "runtime/units.h"
 
@@ -28,19 +29,26 @@ class Slots {
     int shift = 0;
   };
 
+  // Some of the used slots. Past `size`, it points to other slots.
+  struct List {
+    std::array<const char*, Batch::max_size> slots;
+    std::size_t size;
+  };
+
   Slots(std::size_t stride, std::size_t mark, std::size_t most_bytes, Memory& memory)
       : view_{.stride = stride}, mark_(mark), most_bytes_(most_bytes), memory_(memory) {}
 
   View view() const { return view_; }
   void count_used(std::size_t more) { used_ += more; }
-  void for_each_used(auto visit) const { for_each_used(buffer_, visit); }
+  void list_used(auto visit) const { list_used(buffer_, visit); }
 
   // Makes room for `more` keys, or returns false if the table must be emptied first. To grow, calls
-  // `move(slot, view)` on every used slot.
+  // `move(list, view)` on all used slots.
   bool reserve(std::size_t more, const Repetition& repetition, auto move) {
     // A collision costs a mispredicted branch, so the table is kept sparse while that is cheap.
     const std::size_t needed = used_ + more;
-    if (needed <= capacity_ / (buffer_.size() < 2 * mib ? 8 : 2)) return true;
+    if (needed <= capacity_ / 2 && (used_ <= capacity_ / 8 || buffer_.size() >= 2 * mib))
+      return true;
     const bool leaps = buffer_.size() < 8 * mib && 4 * buffer_.size() <= most_bytes_;
     const std::size_t capacity = std::max(capacity_ * (leaps ? 4 : 2), std::bit_ceil(2 * needed));
     const std::size_t bytes = capacity * view_.stride;
@@ -53,7 +61,7 @@ class Slots {
     const Buffer old = std::exchange(buffer_, memory_.allocate_zeroed(bytes));
     capacity_ = capacity;
     view_ = {buffer_.data(), buffer_.data() + bytes, view_.stride, 64 - std::countr_zero(capacity)};
-    for_each_used(old, [&, view = view_](const char* slot) { move(slot, view); });
+    list_used(old, [&](const List& used) { move(used, view_); });
     return true;
   }
 
@@ -69,18 +77,20 @@ class Slots {
  private:
   static constexpr std::size_t most_slots_for_passing_keys = 1 << 21;
 
-  // Whether a slot is used is a coin toss, so the used ones are first listed without a branch.
-  void for_each_used(const Buffer& slots, auto visit) const {
+  // Whether a slot is used is a coin toss, so they are listed without a branch.
+  void list_used(const Buffer& slots, auto visit) const {
     const std::size_t stride = view_.stride;
     const std::size_t mark = mark_;
+    List used;
+    used.slots.fill(slots.data());
     for (const char *slot = slots.data(), *end = slot + slots.size(); slot != end;) {
-      BatchList<const char*> used;
-      auto appender = used.appender();
-      for (std::size_t i = 0; i < Batch::max_size && slot != end; ++i, slot += stride) {
-        appender.add_if(load<std::uint64_t>(slot + mark) != 0, slot);
+      std::size_t count = 0;
+      for (; count < used.slots.size() && slot != end; slot += stride) {
+        used.slots[count] = slot;
+        count += load<std::uint64_t>(slot + mark) != 0;
       }
-      used.close(appender);
-      for (const char* const full : used) visit(full);
+      used.size = count;
+      visit(used);
     }
   }
 

@@ -45,7 +45,7 @@ class Framing {
 
  private:
   static bool values_have_order(const Program::Shape& shape) {
-    return !shape.combines && shape.layout.value_size > 0;
+    return !shape.combines && shape.layout.size > 0;
   }
 
   const Program& program_;

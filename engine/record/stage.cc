@@ -1,21 +1,16 @@
 #include "mrlocal/detail/stage.h"
 
-#include <algorithm>
 #include <exception>
 
+#include "absl/cleanup/cleanup.h"
 #include "runtime/control.h"
 #include "runtime/units.h"
 
 namespace mrlocal::detail {
 
-Stage::Stage(Collector& collector, StagedLayout layout, const Task& task)
-    : layout_(layout), collector_(collector), task_(task) {
-  constexpr std::size_t cached = 16 * kib;  // Each buffer's part of the L1 cache.
-  const std::size_t capacity =
-      std::clamp<std::size_t>(cached / layout.stride(), 1, Batch::max_size);
-  next_ = staged_.room(capacity * layout.stride());
-  end_ = next_ + capacity * layout.stride();
-  copies_.room(cached);
+Stage::Stage(Collector& collector, ValueLayout layout, const Task& task)
+    : batch_(layout), collector_(collector), task_(task) {
+  copies_.room(16 * kib);  // Its part of the L1 cache.
 }
 
 void Stage::make_way(std::size_t bound) {
@@ -38,12 +33,11 @@ char* Stage::scratch(std::size_t size) {
 }
 
 void Stage::flush() {
-  const std::size_t count = static_cast<std::size_t>(next_ - staged_.data()) / layout_.stride();
-  next_ = staged_.data();
+  const absl::Cleanup start_anew = [&] { batch_.size = 0; };
   copies_.clear();
   task_.control->check();
   try {
-    if (count > 0) collector_.collect({staged_.data(), count, layout_});
+    if (batch_.size > 0) collector_.collect(batch_);
   } catch (...) {
     task_.control->fail(std::current_exception());
     throw;

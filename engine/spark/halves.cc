@@ -12,12 +12,14 @@ class Half : public Program {
  public:
   explicit Half(const Program& whole) : whole_(whole) {}
 
-  void fold(std::span<const Fold> folds) const final { whole_.fold(folds); }
+  void fold(std::span<char* const> totals, const char* values) const final {
+    whole_.fold(totals, values);
+  }
   std::int64_t partition(std::string_view key, int parts) const final {
     return whole_.partition(key, parts);
   }
   std::string_view group_of(std::string_view key) const final { return whole_.group_of(key); }
-  void write(Batch batch, Sink& sink) const final { whole_.write(batch, sink); }
+  void write(Batch& batch, Sink& sink) const final { whole_.write(batch, sink); }
   void combine(SortedRecords& records, Sink& sink) const final { whole_.combine(records, sink); }
 
  protected:
@@ -44,7 +46,7 @@ class MapHalf final : public Half {
 // Stages encoded records where they lie.
 class Restager final : public Mapper {
  public:
-  Restager(Collector& collector, StagedLayout layout) : collector_(collector), layout_(layout) {}
+  Restager(Collector& collector, ValueLayout layout) : collector_(collector), batch_(layout) {}
 
   void begin() override {}
   void end() override {}
@@ -53,23 +55,26 @@ class Restager final : public Mapper {
   void map_elements(std::size_t /*first*/, std::size_t /*last*/) override {}
 
   void map_encoded(std::string_view records) override {
-    char* const first = staged_.room(Batch::max_size * layout_.stride());
-    std::size_t count = 0;
     for_each_record(records, [&](const char*, Record record) {
-      char* const staged = first + count++ * layout_.stride();
-      store_view(staged, record.key);
-      char* const value = staged + Batch::key_size;
+      const std::size_t index = batch_.size++;
+      batch_.key_data[index] = record.key.data();
+      batch_.key_sizes[index] = record.key.size();
+      char* const value = batch_.value(index);
       store(value, std::uint64_t{0});  // The value may have been trimmed.
-      layout_.flat ? void(copy_exact(value, record.value)) : store_view(value, record.value);
-      if (count == Batch::max_size) collector_.collect({first, std::exchange(count, 0), layout_});
+      batch_.layout.flat ? void(copy_exact(value, record.value)) : store_view(value, record.value);
+      if (batch_.size == Batch::capacity(batch_.layout)) flush();
     });
-    collector_.collect({first, count, layout_});
+    if (batch_.size > 0) flush();
   }
 
  private:
+  void flush() {
+    collector_.collect(batch_);
+    batch_.size = 0;
+  }
+
   Collector& collector_;
-  StagedLayout layout_;
-  ByteBuffer staged_;
+  Batch batch_;
 };
 
 class ReduceHalf final : public Half {

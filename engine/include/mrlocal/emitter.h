@@ -69,7 +69,7 @@ template <class Key, class Value>
 class Emitter : public Context {
  public:
   Emitter(detail::Task& task, detail::Collector& collector)
-      : Context(task), stage_(collector, detail::StagedLayout::of<Value>(), task) {}
+      : Context(task), stage_(collector, detail::ValueLayout::of<Value>(), task) {}
 
   // Views need only last until this returns. A number that might lose its value does not compile.
   [[gnu::always_inline]] void emit(detail::Argument<Key> key, detail::Argument<Value> value) {

@@ -34,10 +34,12 @@ void for_each_word(std::string_view text, Visit visit) {
       if (count == 0) continue;
       visit(std::string_view(open, window.data() + edges[i++]));
     }
-    for (; i + 1 < count; i += 2) {
+    const std::size_t last = count - (count - i) % 2;
+#pragma GCC unroll 2
+    for (; i != last; i += 2) {
       visit(std::string_view(window.data() + edges[i], edges[i + 1] - edges[i]));
     }
-    open = i < count ? window.data() + edges[i] : nullptr;
+    open = last < count ? window.data() + edges[last] : nullptr;
   }
   if (open != nullptr) visit(std::string_view(open, text.data() + text.size()));
 }

@@ -35,16 +35,10 @@ class Mapper {
   virtual void map_encoded(std::string_view records) = 0;
 };
 
-// A flat value to fold into another. Neither need be aligned.
-struct Fold {
-  char* total;
-  const char* more;
-};
-
 class Program {
  public:
   struct Shape {
-    StagedLayout layout;
+    ValueLayout layout;
     bool combines = false;
     bool partitions = false;
     bool stateful_map = false;
@@ -58,12 +52,13 @@ class Program {
   virtual Shape shape() const = 0;
   virtual std::unique_ptr<Mapper> make_mapper(Task& task, Collector& collector) const = 0;
 
-  virtual void fold(std::span<const Fold> folds) const = 0;
+  // Folds each of the flat `values` into its total, where that is not null. None need be aligned.
+  virtual void fold(std::span<char* const> totals, const char* values) const = 0;
   virtual std::int64_t partition(std::string_view key, int parts) const = 0;
   virtual std::string_view group_of(std::string_view key) const = 0;
 
   // Writes what map emitted, for a map-only job.
-  virtual void write(Batch batch, Sink& sink) const = 0;
+  virtual void write(Batch& batch, Sink& sink) const = 0;
   // Writes the records encoded, and one per key if the job combines.
   virtual void combine(SortedRecords& records, Sink& sink) const = 0;
   // Writes the job's output, and counts the groups.

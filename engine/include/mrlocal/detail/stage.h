@@ -7,60 +7,15 @@
 #include <string_view>
 #include <type_traits>
 
+#include "mrlocal/detail/batch.h"
 #include "mrlocal/detail/encoding.h"
-#include "mrlocal/detail/record.h"
 #include "mrlocal/detail/task.h"
 
 namespace mrlocal::detail {
 
-// A staged record is the view of its key, then a flat value or the view of an encoded one.
-struct StagedLayout {
-  bool flat = true;
-  std::size_t value_size = 0;
-
-  template <class Value>
-  static constexpr StagedLayout of() {
-    if constexpr (Flat<Value>) {
-      return {true, flat_size<Value>};
-    } else {
-      return {false, sizeof(std::string_view)};
-    }
-  }
-  constexpr std::size_t stride() const {
-    return sizeof(std::string_view) + (value_size + 7) / 8 * 8;
-  }
-};
-
-// Staged records. Their keys and values are padded.
-struct Batch {
-  static constexpr std::size_t max_size = 512;
-  static constexpr std::size_t key_size = sizeof(std::string_view);
-
-  static std::string_view key_of(const char* staged) { return load_view(staged); }
-  static const char* value_of(const char* staged) { return staged + key_size; }
-
-  const char* staged(std::size_t index) const { return first + index * layout.stride(); }
-  Record operator[](std::size_t index) const {
-    const char* const value = value_of(staged(index));
-    return {key_of(staged(index)),
-            {layout.flat ? value : load_view(value).data(),
-             layout.flat ? layout.value_size : load_view(value).size()}};
-  }
-
-  const char* first;
-  std::size_t size;
-  StagedLayout layout;
-};
-
-class Collector {
- public:
-  virtual ~Collector() = default;
-  virtual void collect(Batch batch) = 0;
-};
-
 class Stage {
  public:
-  Stage(Collector& collector, StagedLayout layout, const Task& task);
+  Stage(Collector& collector, ValueLayout layout, const Task& task);
 
   // `key` and `value` are of types that encode as the job's Key and Value do.
   template <class Value>
@@ -109,29 +64,26 @@ class Stage {
 
   template <class Value>
   [[gnu::always_inline]] void push(std::string_view key, const auto& value) {
-    constexpr StagedLayout layout = StagedLayout::of<Value>();
-    char* const staged = next_;
-    char* const next = staged + layout.stride();
-    const bool full = next == end_;
-    store_view(staged, key);
+    constexpr ValueLayout layout = ValueLayout::of<Value>();
+    const std::size_t index = batch_.size;
+    char* const held = batch_.values.data() + index * layout.size;
+    batch_.key_data[index] = key.data();
+    batch_.key_sizes[index] = key.size();
     if constexpr (!Flat<Value>) {
-      store_view(staged + Batch::key_size, value);
-    } else if constexpr (layout.value_size > 0) {
-      store<Value>(staged + Batch::key_size, value);
+      store_view(held, value);
+    } else if constexpr (layout.size > 0) {
+      store<Value>(held, value);
     }
-    next_ = next;
-    if (full) [[unlikely]] {
+    batch_.size = index + 1;
+    if (index + 1 == Batch::capacity(layout)) [[unlikely]] {
       flush();
     }
   }
 
-  char* next_;
-  char* end_;
+  alignas(64) Batch batch_;
   StableText borrowed_;
-  ByteBuffer staged_;
   ByteBuffer copies_;
   ByteBuffer scratch_;
-  StagedLayout layout_;
   Collector& collector_;
   const Task& task_;
 };

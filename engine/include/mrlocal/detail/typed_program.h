@@ -106,9 +106,10 @@ template <class Key, class Value>
 class SinkCollector final : public Collector {
  public:
   explicit SinkCollector(Sink& sink) : sink_(sink) {}
-  void collect(Batch batch) override {
-    batch.layout = StagedLayout::of<Value>();  // The same, but now known to the compiler.
-    for (std::size_t i = 0; i < batch.size; ++i) sink_.write<Key, Value>(batch[i]);
+  void collect(Batch& batch) override {
+    for (std::size_t i = 0; i < batch.size; ++i) {
+      sink_.write<Key, Value>(batch.record(i, ValueLayout::of<Value>()));
+    }
   }
 
  private:
@@ -126,7 +127,7 @@ class TypedProgram final : public Program {
   Shape shape() const override {
     std::string_view cut_at;
     if constexpr (MapsBlocks<Job> && requires { job_.cut_at; }) cut_at = job_.cut_at;
-    return {.layout = StagedLayout::of<Value>(),
+    return {.layout = ValueLayout::of<Value>(),
             .combines = Combines<Job>,
             .partitions = Partitions<Job>,
             .stateful_map = StatefulMap<Job>,
@@ -140,11 +141,14 @@ class TypedProgram final : public Program {
     return std::make_unique<TypedMapper<Job, Feed>>(job_, feed_, task, collector);
   }
 
-  void fold([[maybe_unused]] std::span<const Fold> folds) const override {
+  void fold([[maybe_unused]] std::span<char* const> totals,
+            [[maybe_unused]] const char* values) const override {
     if constexpr (Combines<Job> && Flat<Value> && !std::is_empty_v<Value>) {
-      for (const auto [cell, more] : folds) {
+      for (std::size_t i = 0; i < totals.size(); ++i) {
+        char* const cell = totals[i];
+        if (cell == nullptr) continue;
         auto total = load<Value>(cell);
-        job_.combine(total, load<Value>(more));
+        job_.combine(total, load<Value>(values + i * sizeof(Value)));
         store(cell, total);
       }
     }
@@ -166,7 +170,7 @@ class TypedProgram final : public Program {
     return detail::group_of<Job>(key);
   }
 
-  void write(Batch batch, Sink& sink) const override {
+  void write(Batch& batch, Sink& sink) const override {
     SinkCollector<Key, Value>(sink).collect(batch);
   }
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "mrlocal/detail/batch.h"
+
+namespace mrlocal::detail {
+
+using Indices = std::span<const std::uint16_t>;
+
+// A bit for each record of a batch.
+class BatchMask {
+ public:
+  static constexpr std::size_t group = 8;
+
+  void set_group(std::size_t first, unsigned bits) {
+    bytes_[first / group] = static_cast<std::uint8_t>(bits);
+  }
+  unsigned get_group(std::size_t first) const { return bytes_[first / group]; }
+
+  // The set bits among the first `size`. The list lasts until the next call.
+  Indices list(std::size_t size) {
+    std::size_t count = 0;
+    for (std::size_t first = 0; first < size; first += 64) {
+      for (auto bits = load<std::uint64_t>(&bytes_[first / group]); bits != 0; bits &= bits - 1) {
+        const auto bit = static_cast<std::size_t>(std::countr_zero(bits));
+        indices_[count++] = static_cast<std::uint16_t>(first + bit);
+      }
+    }
+    while (count > 0 && indices_[count - 1] >= size) --count;
+    return {indices_.data(), count};
+  }
+
+ private:
+  std::array<std::uint8_t, Batch::max_size / group> bytes_{};
+  std::array<std::uint16_t, Batch::max_size> indices_;
+};
+
+}  // namespace mrlocal::detail
