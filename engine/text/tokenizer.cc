@@ -32,6 +32,7 @@ constexpr Mask is_alphanumeric(char c) {
   return in_range(static_cast<char>(c | 0x20), 'a', 'z') | in_range(c, '0', '9');
 }
 constexpr Mask is_line_end(char c) { return in_range(c, '\n', '\n') | in_range(c, '\r', '\r'); }
+constexpr bool is_blank(char c) { return c == ' ' || (in_range(c, '\t', '\r') && c != '\v'); }
 constexpr char to_lower(char c, char case_bit) {
   return static_cast<char>(c | (case_bit & in_range(c, 'A', 'Z')));
 }
@@ -74,27 +75,28 @@ struct Character {
     UChar32 code = 0;
     if (start < text.size())
       U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), end, text.size(), code);
-    return {code, text.substr(start, end - start)};
+    const bool is_letter = code < 0 || is_common_han(code);
+    return {code, is_letter ? U_GC_LO_MASK : U_GET_GC_MASK(code), end - start};
   }
+  // Nearly all of Chinese text, which is so spared the look-ups.
+  static bool is_common_han(UChar32 code) { return code >= 0x4E00 && code <= 0x9FFF; }
 
-  bool is(std::uint32_t categories) const {
-    return code >= 0 && (U_GET_GC_MASK(code) & categories) != 0;
-  }
   bool is_letter_or_digit() const {
-    return code < 0 || is(U_GC_L_MASK | U_GC_ND_MASK | U_GC_NL_MASK);
+    return (category & (U_GC_L_MASK | U_GC_ND_MASK | U_GC_NL_MASK)) != 0;
   }
-  bool is_mark() const { return is(U_GC_M_MASK); }
+  bool is_mark() const { return (category & U_GC_M_MASK) != 0; }
   bool is_apostrophe() const { return code == '\'' || code == curly_apostrophe_code; }
   bool needs_dictionary() const {
     constexpr UChar32 thai = 0x0E00;
     if (code < thai) return false;
-    return uscript_hasScript(code, USCRIPT_HAN) || uscript_hasScript(code, USCRIPT_HIRAGANA) ||
-           uscript_hasScript(code, USCRIPT_KATAKANA) ||
+    return is_common_han(code) || uscript_hasScript(code, USCRIPT_HAN) ||
+           uscript_hasScript(code, USCRIPT_HIRAGANA) || uscript_hasScript(code, USCRIPT_KATAKANA) ||
            u_getIntPropertyValue(code, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
   }
 
   UChar32 code;
-  std::string_view bytes;
+  std::uint32_t category;
+  std::size_t size;
 };
 
 // One thread's ICU objects, which are too dear to make per word.
@@ -149,19 +151,19 @@ char* rewrite_unicode(std::string_view text, Tokens tokens, bool lower, char* ou
   if (lower) text = icu.to_lower(text);
   if (tokens == Tokens::whitespace) return detail::copy_exact(out, text);
 
+  Character next = Character::at(text, 0);
   for (std::size_t start = 0; start < text.size();) {
-    Character next = Character::at(text, start);
-    std::size_t end = start + next.bytes.size();
+    std::size_t end = start + next.size;
     if (next.is_letter_or_digit()) {
       bool needs_dictionary = false;
       bool all_valid = true;
-      for (;; end += next.bytes.size()) {
+      for (;; end += next.size) {
         needs_dictionary = needs_dictionary || (tokens == Tokens::words && next.needs_dictionary());
         all_valid = all_valid && next.code >= 0;
         next = Character::at(text, end);
         if (next.is_mark()) continue;
-        const bool is_inner = next.is_apostrophe() &&
-                              Character::at(text, end + next.bytes.size()).is_letter_or_digit();
+        const bool is_inner =
+            next.is_apostrophe() && Character::at(text, end + next.size).is_letter_or_digit();
         if (tokens == Tokens::chars || !(next.is_letter_or_digit() || is_inner)) break;
       }
       const std::string_view run = text.substr(start, end - start);
@@ -169,6 +171,7 @@ char* rewrite_unicode(std::string_view text, Tokens tokens, bool lower, char* ou
       if (tokens == Tokens::chars) *out++ = ' ';
     } else {
       *out++ = is_line_end(text[start]) ? '\n' : ' ';
+      next = Character::at(text, end);
     }
     start = end;
   }
@@ -203,12 +206,16 @@ Tokenizer::Tokenizer(const Settings& settings)
 std::string_view Tokenizer::rewrite(std::string_view text, char* out) const {
   char* const first = out;
   while (!text.empty()) {
-    // ICU gets the whole blank-delimited word around the next byte that is not ASCII.
+    // ICU gets the whole blank-delimited word around the next byte that is not ASCII, and some of
+    // the words after it, while they start with such a byte.
     std::size_t start = ascii_prefix(text);
     std::size_t end = start;
     if (start < text.size()) {
-      end = std::min(text.find_first_of(blanks, start), text.size());
-      start = text.find_last_of(blanks, start) + 1;
+      const auto leads_on = [&](std::size_t i) {
+        return i - start < 4096 && i + 1 < text.size() && (text[i + 1] & 0x80) != 0;
+      };
+      while (end < text.size() && (!is_blank(text[end]) || leads_on(end))) ++end;
+      while (start > 0 && !is_blank(text[start - 1])) --start;
     }
     if (start > 0) out = rewrite_ascii(text.substr(0, start), tokens_, lower_, out);
     if (end > start) out = rewrite_unicode(text.substr(start, end - start), tokens_, lower_, out);
