@@ -3,6 +3,8 @@ find_package(benchmark REQUIRED)
 add_executable(bench_generate generate.cc)
 target_link_libraries(bench_generate PRIVATE mrlocal::engine)
 
+add_executable(bench_stopwatch stopwatch.cc)
+
 add_executable(bench_kernels kernels.cc)
 target_link_libraries(bench_kernels PRIVATE mrlocal::engine mrlocal_internal benchmark::benchmark_main)
 

@@ -8,7 +8,8 @@ from .timing import Outcome, Timing, best_peer, ratio
 
 def describe(timing: Timing) -> str:
     note = "" if timing["same_output"] else ", other output: not counted"
-    return f"{timing['seconds']:.3f} s ({timing['cpu_seconds']:.2f} CPU, {timing['peak_mb']:.0f} MB{note})"
+    digits = 3 if timing["seconds"] >= 0.1 else 4
+    return f"{timing['seconds']:.{digits}f} s ({timing['cpu_seconds']:.2f} CPU, {timing['peak_mb']:.0f} MB{note})"
 
 
 def line_of(outcome: Outcome) -> str:

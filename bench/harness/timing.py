@@ -4,13 +4,12 @@ import hashlib
 import os
 import statistics
 import subprocess
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict
 
-from .workspace import OUT, SCRATCH, SERVICES, remove, shell
+from .workspace import BIN, OUT, SCRATCH, SERVICES, remove, shell
 
 # A peer this much slower than the best one in the first round is not run again.
 HOPELESS = 1.5
@@ -80,26 +79,22 @@ def digest(output: Path, any_order: bool) -> str:
 def run_once(contender: Contender) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and peak MB."""
     remove(OUT)
-    # Measured by a small parent, since a child starts with its parent's peak.
-    printed, log, peak = SCRATCH / "stdout", SCRATCH / "stderr", SCRATCH / "peak"
+    printed, log, used = SCRATCH / "stdout", SCRATCH / "stderr", SCRATCH / "used"
     with printed.open("wb") as stdout, log.open("wb") as stderr:
-        environment = os.environ | contender.env
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            ["/usr/bin/time", "-f%M", f"-o{peak}", *contender.argv],
+        done = subprocess.run(
+            [BIN / "bench_stopwatch", used, *contender.argv],
             stdout=stdout,
             stderr=stderr,
-            env=environment,
+            env=os.environ | contender.env,
             cwd=SCRATCH,
+            check=False,
         )
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = status
-    if status != 0:
+    if done.returncode != 0:
         raise RuntimeError(f"{contender.name} failed:\n{log.read_text(errors='replace')[-2000:]}")
+    seconds, cpu_seconds, peak = map(float, used.read_text().split())
     if contender.prints_seconds:
         seconds = float(printed.read_text().split()[-1])
-    return seconds, usage.ru_utime + usage.ru_stime, int(peak.read_text()) * 1024 / 1e6
+    return seconds, cpu_seconds, peak / 1e6
 
 
 def measure(row: Row, rounds: int) -> Outcome:
