@@ -2,8 +2,14 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace mrlocal::jobs {
+namespace {
+
+constexpr std::string_view escaped_bytes = "\t\n\r";
+
+}  // namespace
 
 Columns::Columns(std::string_view list, std::string_view delimiter)
     : delimiter_(delimiter == "\\t" ? "\t" : delimiter) {
@@ -24,78 +30,86 @@ Columns::Columns(std::string_view list, std::string_view delimiter)
     for (std::size_t field = *first; field <= *last; ++field) picked_.push_back(field - 1);
     needed_ = std::max(needed_, *last);
   }
+  if (!delimiter_.empty())
+    marks_ = to_text(delimiter_.back(), escaped_bytes, csv_delimiter() != 0 ? "\"" : "");
 }
 
-void Columns::split(std::string_view line, Fields& fields) const {
-  for (std::size_t end = 0; end != line.npos && fields.size() < needed_;) {
-    end = line.find(delimiter_);
-    fields.push_back(line.substr(0, end));
-    if (end != line.npos) line.remove_prefix(end + delimiter_.size());
-  }
-}
-
-// Reads every field, even past the last one needed, since an open quote swallows the lines after
-// it. A quoted field keeps its quotes here.
-void Columns::split_quoted(std::string_view line, Fields& fields, const Context& out) const {
-  for (;;) {
-    std::size_t end = std::min(line.find(delimiter_[0]), line.size());
-    if (line.starts_with('"')) {
-      const std::size_t quote = closing_quote(line, 0);
-      end = quote == line.npos ? quote : line.find_first_not_of(' ', quote + 1);
-      if (quote == line.npos || (end != line.npos && line[end] != delimiter_[0])) {
+void Columns::split(std::string_view line, std::vector<Field>& fields, const Context& out) const {
+  Field field;
+  std::size_t start = 0;
+  bool in_quotes = false;
+  std::size_t after_quote = 0;  // Past the last closing quote, if that is in this field.
+  const auto end_field = [&](std::size_t end) {
+    field.text = line.substr(start, end - start);
+    if (in_quotes || after_quote > start) {
+      if (in_quotes || line.find_first_not_of(' ', after_quote) < end) {
         out.fail(
             to_text("a quote is left open, or text follows its end, in field ", fields.size() + 1));
       }
-      fields.push_back(line.substr(0, quote + 1));
-    } else {
-      fields.push_back(line.substr(0, end));
+      field.text = line.substr(start + 1, after_quote - start - 2);
     }
-    if (end >= line.size()) return;
-    line.remove_prefix(end + 1);
-  }
+    fields.push_back(std::exchange(field, {}));
+    start = end + delimiter_.size();
+  };
+
+  bool has_enough = false;
+  find_each_of(line, marks_, [&](std::size_t i) {
+    if (line[i] == delimiter_.back()) {
+      if (in_quotes || (delimiter_.size() > 1 && !line.substr(0, i + 1).ends_with(delimiter_)))
+        return true;
+      end_field(i + 1 - delimiter_.size());
+      // Later quotes are checked too, since an open one swallows the lines after it.
+      has_enough =
+          fields.size() == needed_ && (csv_delimiter() == 0 || line.find('"', i) == line.npos);
+    } else if (line[i] != '"') {
+      field.needs_escapes = true;
+    } else if (in_quotes) {
+      in_quotes = false;
+      after_quote = i + 1;
+    } else if (i == start || i == after_quote) {
+      in_quotes = true;
+      field.has_doubled_quotes = i != start;
+    }
+    return !has_enough;
+  });
+  if (!has_enough) end_field(line.size());
 }
 
 std::optional<std::string_view> Columns::pick(std::string_view line, const Context& out) const {
-  static thread_local Fields fields;
+  static thread_local std::vector<Field> fields;
   static thread_local std::string key;
   fields.clear();
-  const bool has_quotes = csv_delimiter() != 0 && line.find('"') != line.npos;
   if (delimiter_.empty()) {
-    for_each_word(line, [&all = fields](std::string_view word) { all.push_back(word); });
-  } else if (has_quotes) {
-    split_quoted(line, fields, out);
+    for_each_word(line, [&all = fields](std::string_view word) { all.emplace_back().text = word; });
   } else {
-    split(line, fields);
+    split(line, fields, out);
   }
   if (fields.size() < needed_) return std::nullopt;
-  const bool is_clean =
-      delimiter_.empty() || (!has_quotes && (delimiter_ == "\t" || line.find('\t') == line.npos));
-  if (is_clean && picked_.size() == 1) return fields[picked_[0]];
+  const Field& first = fields[picked_[0]];
+  if (picked_.size() == 1 && !first.has_doubled_quotes && !first.needs_escapes) return first.text;
 
   key.clear();
   for (const std::size_t index : picked_) {
-    std::string_view field = fields[index];
-    if (has_quotes && field.starts_with('"')) {
-      field = field.substr(1, field.size() - 2);
-      for (std::size_t pair = 0; (pair = field.find('"')) != field.npos;
-           field.remove_prefix(pair + 2)) {
-        append_escaped(key, field.substr(0, pair + 1));
-      }
+    auto [text, has_doubled_quotes, needs_escapes] = fields[index];
+    for (std::size_t pair = 0; has_doubled_quotes && (pair = text.find('"')) != text.npos;
+         text.remove_prefix(pair + 2)) {
+      append_escaped(key, text.substr(0, pair + 1));
     }
-    is_clean ? void(key += field) : append_escaped(key, field);
+    needs_escapes ? append_escaped(key, text) : void(key += text);
     key += '\t';
   }
   return std::string_view(key).substr(0, key.size() - 1);
 }
 
 void append_escaped(std::string& key, std::string_view value) {
-  for (const char c : value) {
-    if (c == '\t' || c == '\n' || c == '\r') {
-      key += {'\\', c == '\t' ? 't' : c == '\n' ? 'n' : 'r'};
-    } else {
-      key += c;
-    }
-  }
+  std::size_t start = 0;
+  find_each_of(value, escaped_bytes, [&](std::size_t i) {
+    key += value.substr(start, i - start);
+    key += {'\\', "tnr"[escaped_bytes.find(value[i])]};
+    start = i + 1;
+    return true;
+  });
+  key += value.substr(start);
 }
 
 MissingFields::MissingFields(std::string field, Options& options) {

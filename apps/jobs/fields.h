@@ -31,13 +31,17 @@ class Columns {
   std::optional<std::string_view> pick(std::string_view line, const Context& out) const;
 
  private:
-  using Fields = std::vector<std::string_view>;
-  void split(std::string_view line, Fields& fields) const;
-  void split_quoted(std::string_view line, Fields& fields, const Context& out) const;
+  struct Field {
+    std::string_view text;  // Without the quotes around it.
+    bool has_doubled_quotes = false;
+    bool needs_escapes = false;
+  };
+  void split(std::string_view line, std::vector<Field>& fields, const Context& out) const;
 
   std::vector<std::size_t> picked_;  // From 0.
   std::size_t needed_ = 0;
   std::string delimiter_;
+  std::string marks_;  // The bytes that `split` must look at.
 };
 
 // A top-level member of a JSON object: a string's text, or any other value as it is written.

@@ -38,6 +38,15 @@ bool append_leaves(json::value value, std::string& text, int depth = 0) {
   return type != json::json_type::null;
 }
 
+bool is_named(auto& field, std::string_view name, bool may_have_escapes) {
+  if (may_have_escapes) return std::string_view(field.unescaped_key()) == name;
+  const char* key = field.key().value().raw();
+  for (const char c : name) {
+    if (c != *key++ || c == '"') return false;
+  }
+  return *key == '"';
+}
+
 std::string describe(simdjson::error_code error, std::string_view line) {
   if (error == simdjson::UTF8_ERROR)
     return "this is not UTF-8; name the file's encoding, such as --encoding gbk";
@@ -64,8 +73,10 @@ std::optional<std::string_view> JsonField::pick(std::string_view line, const Con
   try {
     json::document document = parser.iterate(padded);
     std::optional<std::string_view> picked;
-    for (json::field field : document.get_object()) {
-      if (std::string_view(field.unescaped_key()) != name_) continue;
+    const bool has_escapes = line.find('\\') != line.npos;
+    for (auto member : document.get_object()) {
+      auto& field = member;
+      if (!is_named(field, name_, has_escapes)) continue;
       if (!flatten_) {
         picked = text_of(field.value());
       } else if (flat.clear(); append_leaves(field.value(), flat)) {

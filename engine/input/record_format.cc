@@ -20,17 +20,13 @@ std::size_t RecordFormat::find_line_end(std::string_view text, std::size_t from)
   return std::min(from, text.size());
 }
 
-// A quote counts only at the start of a field, as in a spreadsheet.
 std::size_t RecordFormat::find_unquoted_line_end(std::string_view text, std::size_t from) const {
-  std::size_t end = find_line_end(text, from);
-  for (std::size_t i = 0; (i = text.substr(0, end).find('"', i)) != text.npos; ++i) {
-    const char before = i == 0 ? '\n' : text[i - 1];
-    if (before != csv_delimiter_ && before != '\n' && before != '\r') continue;
-    i = closing_quote(text, i);
-    if (i == text.npos) return text.size();
-    if (i > end) end = find_line_end(text, i);
-  }
-  return end;
+  std::size_t found = text.size();
+  for_each_unquoted_line_end(text, [&](std::size_t end) {
+    if (end >= from) found = end;
+    return end < from;
+  });
+  return found;
 }
 
 // Where matches overlap, as in ||| for ||, only the first is sure to be a delimiter.
@@ -50,11 +46,6 @@ std::size_t RecordFormat::next_cut(std::string_view text, std::size_t from,
                           : csv_delimiter_ != 0 ? find_unquoted_line_end(text, from)
                                                 : find_line_end(text, from);
   return end + terminator_size(text.substr(0, end), text);
-}
-
-std::string_view RecordFormat::first_record(std::string_view text) const {
-  return text.substr(0,
-                     delimiter_.empty() ? find_unquoted_line_end(text, 0) : text.find(delimiter_));
 }
 
 std::size_t RecordFormat::terminator_size(std::string_view record, std::string_view text) const {

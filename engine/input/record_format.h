@@ -36,19 +36,41 @@ class RecordFormat {
   void for_each_record(std::string_view text, auto visit) const {
     if (length_ > 0) {
       for (std::size_t i = 0; i < text.size(); i += length_) visit(text.substr(i, length_));
-    } else if (delimiter_.empty() && (csv_delimiter_ == 0 || text.find('"') == text.npos)) {
-      for_each_line(text, visit);
-    } else {
+    } else if (!delimiter_.empty()) {
       while (!text.empty()) {
-        const std::string_view record = first_record(text);
+        const std::string_view record = text.substr(0, text.find(delimiter_));
         visit(record);
         text.remove_prefix(record.size() + terminator_size(record, text));
       }
+    } else if (csv_delimiter_ != 0) {
+      std::size_t start = 0;
+      for_each_unquoted_line_end(text, [&](std::size_t end) {
+        if (end < start) return true;  // The LF of a CRLF.
+        visit(text.substr(start, end - start));
+        start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+        return true;
+      });
+      if (start < text.size()) visit(text.substr(start));
+    } else {
+      for_each_line(text, visit);
     }
   }
 
  private:
-  std::string_view first_record(std::string_view text) const;
+  // Calls `visit(position)` until it returns false. As in a spreadsheet, a quote opens only at the
+  // start of a field, or right after one that closed.
+  void for_each_unquoted_line_end(std::string_view text, auto visit) const {
+    bool quoted = false;
+    std::size_t after_close = 0;
+    find_each_of(text, "\"\n\r", [&](std::size_t i) {
+      if (text[i] != '"') return quoted || visit(i);
+      if (quoted) after_close = i + 1;
+      quoted = !quoted && (i == after_close || text[i - 1] == csv_delimiter_ ||
+                           text[i - 1] == '\n' || text[i - 1] == '\r');
+      return true;
+    });
+  }
+
   std::size_t find_line_end(std::string_view text, std::size_t from) const;
   std::size_t find_unquoted_line_end(std::string_view text, std::size_t from) const;
   std::size_t find_certain_delimiter(std::string_view text, std::size_t from) const;

@@ -32,29 +32,25 @@ HWY_INLINE auto in_range(Bytes v, Byte low, Byte high) {
   return hn::Eq(hn::Min(hn::Max(v, hn::Set(bytes, low)), hn::Set(bytes, high)), v);
 }
 
-template <Byte byte>
 struct Is {
-  static HWY_INLINE auto test(Bytes v) { return is(v, byte); }
-};
-struct LineEnd {
-  static HWY_INLINE auto test(Bytes v) { return hn::Or(is(v, '\n'), is(v, '\r')); }
+  HWY_INLINE auto operator()(Bytes v) const { return is(v, byte); }
+  Byte byte;
 };
 struct BeyondAscii {
-  static HWY_INLINE auto test(Bytes v) { return hn::TestBit(v, hn::Set(bytes, 0x80)); }
+  HWY_INLINE auto operator()(Bytes v) const { return hn::TestBit(v, hn::Set(bytes, 0x80)); }
 };
 struct NotWhitespace {
-  static HWY_INLINE auto test(Bytes v) {
+  HWY_INLINE auto operator()(Bytes v) const {
     return hn::Not(hn::Or(is(v, ' '), hn::AndNot(is(v, '\v'), in_range(v, '\t', '\r'))));
   }
 };
 
 template <class Class>
-HWY_INLINE Mask mask_of(const Byte* text) {
+HWY_INLINE Mask mask_of(Class matches, const Byte* text) {
   Mask mask = 0;
   for (std::size_t i = 0; i < step; i += hn::Lanes(bytes)) {
     Mask part = 0;
-    hn::StoreMaskBits(bytes, Class::test(hn::LoadU(bytes, text + i)),
-                      reinterpret_cast<Byte*>(&part));
+    hn::StoreMaskBits(bytes, matches(hn::LoadU(bytes, text + i)), reinterpret_cast<Byte*>(&part));
     mask |= part << i;
   }
   return mask;
@@ -107,9 +103,9 @@ HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uin
   return end;
 }
 
-// Fetches the next block from memory a line at a time, while this one is being mapped.
-HWY_INLINE void read_ahead(const Byte* text) {
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(text) + block_size;
+// By default, fetches the next block from memory a line at a time, while this one is being mapped.
+HWY_INLINE void read_ahead(const Byte* text, std::size_t distance = block_size) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(text) + distance;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the text, which a prefetch allows
   __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
 }
@@ -117,7 +113,7 @@ HWY_INLINE void read_ahead(const Byte* text) {
 struct WordEdgeScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
     read_ahead(text);
-    const Mask inside = mask_of<NotWhitespace>(text);
+    const Mask inside = mask_of(NotWhitespace{}, text);
     out = append_positions((inside ^ (inside << 1 | in_word)) & valid, base, out);
     in_word = inside >> 63;
   }
@@ -125,22 +121,26 @@ struct WordEdgeScanner {
   Mask in_word;
 };
 
-struct LineEndScanner {
+struct ByteScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
     read_ahead(text);
-    out = append_positions(mask_of<LineEnd>(text) & valid, base, out);
+    Mask found = 0;
+    for (const char byte : wanted) found |= mask_of(Is{static_cast<Byte>(byte)}, text);
+    out = append_positions(found & valid, base, out);
   }
   std::uint32_t* out;
+  std::string_view wanted;
 };
 
 struct Surveyor {
   HWY_INLINE void scan(const Byte* text, std::size_t /*base*/, Mask valid) {
-    const Mask cr = mask_of<Is<'\r'>>(text);
-    const Mask lone_lf = mask_of<Is<'\n'>>(text) & ~(cr << 1 | after_cr);
+    read_ahead(text, 4096);  // The CPU's own prefetcher stops at each page's end.
+    const Mask cr = mask_of(Is{'\r'}, text);
+    const Mask lone_lf = mask_of(Is{'\n'}, text) & ~(cr << 1 | after_cr);
     line_ends += hwy::PopCount((cr | lone_lf) & valid);
     after_cr = cr >> 63;
-    nul |= mask_of<Is<0>>(text) & valid;
-    beyond_ascii |= mask_of<BeyondAscii>(text) & valid;
+    nul |= mask_of(Is{0}, text) & valid;
+    beyond_ascii |= mask_of(BeyondAscii{}, text) & valid;
   }
   std::uint64_t line_ends = 0;
   Mask after_cr = 0;
@@ -164,13 +164,14 @@ std::size_t scan_word_edges(std::string_view text, bool padded, bool in_word, st
 std::size_t scan_ascii(std::string_view text) {
   const auto* const start = reinterpret_cast<const Byte*>(text.data());
   std::size_t size = 0;
-  while (size + step <= text.size() && mask_of<BeyondAscii>(start + size) == 0) size += step;
+  while (size + step <= text.size() && mask_of(BeyondAscii{}, start + size) == 0) size += step;
   while (size < text.size() && start[size] < 0x80) ++size;
   return size;
 }
 
-std::size_t scan_line_ends(std::string_view text, bool padded, std::uint32_t* out) {
-  return count_positions(text, padded, LineEndScanner{out});
+std::size_t scan_bytes(std::string_view text, bool padded, std::string_view wanted,
+                       std::uint32_t* out) {
+  return count_positions(text, padded, ByteScanner{out, wanted});
 }
 
 Survey scan_survey(std::string_view text) {
@@ -195,8 +196,8 @@ std::size_t find_word_edges(std::string_view window, bool in_word, Positions& ed
   return MRLOCAL_KERNEL(scan_word_edges)(window, in_scope.pads(window), in_word, edges.data());
 }
 
-std::size_t find_line_ends(std::string_view window, Positions& ends) {
-  return MRLOCAL_KERNEL(scan_line_ends)(window, in_scope.pads(window), ends.data());
+std::size_t find_bytes(std::string_view window, std::string_view wanted, Positions& found) {
+  return MRLOCAL_KERNEL(scan_bytes)(window, in_scope.pads(window), wanted, found.data());
 }
 
 Survey survey(std::string_view text) { return MRLOCAL_KERNEL(scan_survey)(text); }

@@ -44,20 +44,29 @@ void for_each_word(std::string_view text, Visit visit) {
   if (open != nullptr) visit(std::string_view(open, text.data() + text.size()));
 }
 
+// Calls `visit(position)` wherever `text` has one of a few `wanted` bytes, until it returns false.
+template <class Visit>
+void find_each_of(std::string_view text, std::string_view wanted, Visit visit) {
+  detail::Positions found;
+  for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
+    const std::size_t count =
+        detail::find_bytes(text.substr(base, detail::scan_window), wanted, found);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!visit(base + found[i])) return;
+    }
+  }
+}
+
 // Calls `visit(line)` on each line, without its LF, CRLF or CR. The last line needs no line end.
 template <class Visit>
 void for_each_line(std::string_view text, Visit visit) {
-  detail::Positions ends;
   std::size_t start = 0;
-  for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
-    const std::size_t count = detail::find_line_ends(text.substr(base, detail::scan_window), ends);
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t end = base + ends[i];
-      const bool ends_crlf = end == start && end > 0 && text[end] == '\n' && text[end - 1] == '\r';
-      if (!ends_crlf) visit(std::string_view(text.data() + start, end - start));
-      start = end + 1;
-    }
-  }
+  find_each_of(text, "\n\r", [&](std::size_t end) {
+    const bool ends_crlf = end == start && end > 0 && text[end] == '\n' && text[end - 1] == '\r';
+    if (!ends_crlf) visit(std::string_view(text.data() + start, end - start));
+    start = end + 1;
+    return true;
+  });
   if (start < text.size()) visit(text.substr(start));
 }
 

@@ -18,7 +18,7 @@ using Positions = std::array<std::uint32_t, scan_window + 64>;
 // Finds where words start and end in `window`, given whether one is open before it.
 std::size_t find_word_edges(std::string_view window, bool in_word, Positions& edges);
 
-// Finds every LF and CR.
-std::size_t find_line_ends(std::string_view window, Positions& ends);
+// Finds every byte that is one of `wanted`.
+std::size_t find_bytes(std::string_view window, std::string_view wanted, Positions& found);
 
 }  // namespace mrlocal::detail
