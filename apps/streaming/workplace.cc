@@ -15,13 +15,14 @@ namespace fs = std::filesystem;
 
 namespace {
 
-void unpack(const fs::path& archive, const fs::path& directory) {
+void unpack(const fs::path& archive, const fs::path& directory, const Driver& driver) {
   fs::create_directory(directory);
   using Words = std::vector<std::string>;
   const bool is_zip = archive.extension() == ".zip" || archive.extension() == ".jar";
   Process unpacker({.arguments = is_zip ? Words{"unzip", "-qo", archive}
                                         : Words{"tar", "--no-same-owner", "-xf", archive},
-                    .directory = directory});
+                    .directory = directory,
+                    .check = [&] { driver.check_signals(); }});
   if (!unpacker.finish().empty()) {
     throw Error(
         Error::Kind::input,
@@ -76,6 +77,8 @@ void Workplace::ship(const std::string& item, bool is_archive, const Driver& dri
   const fs::path path = fs::absolute(driver.job_file(given));
   if (::access(path.c_str(), R_OK) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot ship " + quote(given));
+  driver.defer_signals();
+  driver.check_signals();
   fs::create_directories(copy_of(""));
   if (fs::exists(copy_of(name))) {
     if (names_[fs::path(given).lexically_normal()] == name) return;
@@ -92,7 +95,7 @@ void Workplace::ship(const std::string& item, bool is_archive, const Driver& dri
                 " is taken here, so scripts run in a private directory that has the shipped one");
   }
   links_.insert(name);
-  if (is_archive) return unpack(path, copy_of(name));
+  if (is_archive) return unpack(path, copy_of(name), driver);
   fs::copy(path, copy_of(name), fs::copy_options::recursive);
   fs::permissions(copy_of(name), fs::perms::owner_all, fs::perm_options::add);
 }

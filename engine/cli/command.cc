@@ -81,6 +81,9 @@ std::string Driver::job_file(const std::string& path) const {
 
 Stats Driver::execute(detail::Plan plan) { return session_.execute(std::move(plan)); }
 
+void Driver::defer_signals() const { session_.signals_.defer(); }
+void Driver::check_signals() const { detail::Session::check_signals(); }
+
 void Driver::warn(std::string_view message) const { session_.say(to_text("warning: ", message)); }
 
 void Driver::print(std::string_view line) const {

@@ -152,13 +152,20 @@ Stats Session::execute(Plan plan) {
   return stats;
 }
 
+// The driver's callback gets to clean up too, on the way out.
+void Session::check_signals() {
+  if (DeferredSignals::arrived()) throw Finished{};
+}
+
 // Runs a job, shows its progress, and cancels it on a signal.
 Stats Session::watch(Plan plan) {
   const bool to_stream = last_output_ == "standard output";
   const bool has_screen = to_stream && ::isatty(STDOUT_FILENO) == 1;
   const bool counts_bytes = !std::holds_alternative<Elements>(plan.input);
-  signals_.defer();
-  const absl::Cleanup resume = [&] { signals_.resume(); };
+  const absl::Cleanup resume = [this, only_for_job = signals_.defer()] {
+    if (only_for_job) signals_.resume();
+  };
+  check_signals();
   Handle job(std::move(plan));
   const absl::Cleanup hide_bar = [&] { terminal_.hide_bar(); };
   while (!job.wait_for(50ms)) {
@@ -178,7 +185,7 @@ Stats Session::watch(Plan plan) {
       terminal_.show(progress, counts_bytes);
     }
   }
-  if (DeferredSignals::arrived()) throw Finished{};  // The driver gets to clean up too.
+  check_signals();
   return job.wait();
 }
 

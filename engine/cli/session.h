@@ -32,6 +32,7 @@ class Session {
   void finish(double seconds);
   Stats execute(Plan plan);
   Stats watch(Plan plan);
+  static void check_signals();
   void say(std::string_view message);
 
   const Command& command_;

@@ -2,13 +2,15 @@
 
 #include <atomic>
 #include <cstddef>
+#include <utility>
 
 namespace mrlocal::detail {
 namespace {
 std::atomic<int> noted_signal = 0;
 }
 
-void DeferredSignals::defer() {
+bool DeferredSignals::defer() {
+  if (std::exchange(deferred_, true)) return false;
   struct sigaction note{};
   note.sa_handler = [](int signal) { noted_signal = signal; };
   note.sa_flags = SA_RESTART;
@@ -17,11 +19,13 @@ void DeferredSignals::defer() {
     const bool under_nohup = previous_[i].sa_handler == SIG_IGN;
     if (!under_nohup) ::sigaction(signals[i], &note, nullptr);
   }
+  return true;
 }
 
 bool DeferredSignals::arrived() { return noted_signal != 0; }
 
-void DeferredSignals::resume() const {
+void DeferredSignals::resume() {
+  if (!std::exchange(deferred_, false)) return;
   for (std::size_t i = 0; i < signals.size(); ++i) ::sigaction(signals[i], &previous_[i], nullptr);
 }
 

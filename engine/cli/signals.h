@@ -11,16 +11,21 @@ class DeferredSignals {
  public:
   DeferredSignals() = default;
   DeferredSignals(const DeferredSignals&) = delete;
-  ~DeferredSignals() { deliver(); }
+  ~DeferredSignals() {
+    resume();
+    deliver();
+  }
 
-  void defer();
-  void resume() const;
+  // Returns false if they were deferred already.
+  bool defer();
+  void resume();
   static bool arrived();
   static void deliver();
 
  private:
   static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
   std::array<struct sigaction, signals.size()> previous_{};
+  bool deferred_ = false;
 };
 
 }  // namespace mrlocal::detail

@@ -213,3 +213,17 @@ def test_a_signal_kills_the_scripts_and_removes_the_links():
     assert job.wait(30) == -signal.SIGTERM
     wait_until(lambda: not is_running(pid))
     assert listing() == ["far", "in"]
+
+
+def test_a_signal_while_an_archive_is_unpacked_leaves_nothing_behind():
+    write("in", "a")
+    write("big.tar", "")
+    write("bin/tar", f"#!/bin/sh\ntouch {Path.cwd()}/started\nsleep 600\n", 0o755)
+    Path("scratch").mkdir()
+    changes = {"PATH": f"{Path.cwd()}/bin:{os.environ['PATH']}", "TMPDIR": "scratch"}
+    options = ["-input", "in", "-output", "out", "-archives", "big.tar#big"]
+    job = subprocess.Popen([MRLOCAL, "streaming", *options], env=os.environ | changes)
+    wait_until(Path("started").exists)
+    job.terminate()
+    assert job.wait(30) == -signal.SIGTERM
+    assert list(Path("scratch").iterdir()) == []

@@ -66,6 +66,11 @@ class Driver {
   std::string job_file(const std::string& path) const;
   bool is_cluster_task() const;
 
+  // Outside a job, SIGINT, SIGTERM and SIGHUP end the program at once. A callback that has files to
+  // remove can defer them: the next job, or `check_signals`, then leaves it by an exception.
+  void defer_signals() const;
+  void check_signals() const;
+
   void warn(std::string_view message) const;
   // Writes a line to standard output.
   void print(std::string_view line) const;
