@@ -43,12 +43,6 @@ void append_number(std::string_view text, std::string& out) {
 
 }  // namespace
 
-std::uint32_t hash_bytes(std::uint32_t hash, std::string_view bytes) {
-  for (const char c : bytes)
-    hash = 31 * hash + static_cast<std::uint32_t>(int{static_cast<std::int8_t>(c)});
-  return hash;
-}
-
 KeyFields::KeyFields(std::string_view options, std::string separator)
     : separator_(std::move(separator)) {
   std::string_view rest = options;
@@ -136,7 +130,7 @@ std::uint32_t KeyFields::hash(std::string_view key) const {
     }
     key = text.toUTF8String(repaired);
   }
-  for (const Range& range : ranges_) hash = hash_bytes(hash, slice(key, range).value_or(""));
+  for (const Range& range : ranges_) hash = text_hash(slice(key, range).value_or(""), hash);
   return hash;
 }
 

@@ -47,7 +47,4 @@ class KeyFields {
   bool has_options_ = false;
 };
 
-// Java's hash of signed bytes. Hadoop's Text starts it at 1.
-std::uint32_t hash_bytes(std::uint32_t hash, std::string_view bytes);
-
 }  // namespace mrlocal::streaming

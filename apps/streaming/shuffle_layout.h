@@ -70,7 +70,7 @@ class ShuffleLayout {
     const std::uint32_t hash = setup_->partitioner ? setup_->partitioner->hash(key)
                                : keys_are_numbers_
                                    ? static_cast<std::uint32_t>(*parse_number<std::uint64_t>(key))
-                                   : hash_bytes(1, key);
+                                   : text_hash(key);
     return (hash & 0x7FFFFFFF) % static_cast<std::uint32_t>(setup_->reducers);
   }
 

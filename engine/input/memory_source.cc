@@ -65,10 +65,10 @@ class ResultSource final : public NumberedSource {
   ResultSource(SharedRun run, std::uint64_t records_per_piece, Control& control)
       : NumberedSource(control), run_(std::move(run)), budget_(control.memory().budget()) {
     std::uint64_t records = 0;
-    for (const Frame& frame : run_->frames) {
+    for (const CountedFrame& frame : run_->frames) {
       first_records_.push_back(records);
       if (records_per_piece == 0) starts_.push_back(records);
-      records += frame.record_count;
+      records += frame.records;
       bytes_ += frame.size;
     }
     for (std::uint64_t start = 0; records_per_piece > 0 && start < records;
@@ -96,10 +96,10 @@ class ResultSource final : public NumberedSource {
     const std::uint64_t last = starts_[piece + 1];
     for (std::uint64_t next = starts_[piece]; next < last;) {
       const auto first_record = std::ranges::upper_bound(first_records_, next) - 1;
-      const Frame& frame =
+      const CountedFrame& frame =
           run_->frames[static_cast<std::size_t>(first_record - first_records_.begin())];
       const std::string_view all = frame.read(buffer);
-      const std::uint64_t left = *first_record + frame.record_count - next;
+      const std::uint64_t left = *first_record + frame.records - next;
       const std::uint64_t count = std::min(left, last - next);
       const char* const start = skip(all.data(), next - *first_record);
       const std::string_view records(start,

@@ -24,7 +24,8 @@ namespace {
 std::size_t choose_chunk_size(std::uint64_t total, const Control& control) {
   if (control.options().chunk_size > 0)
     return std::min(control.options().chunk_size, control.memory().record_limit() / 2);
-  const std::size_t largest = std::min(4 * mib, control.memory().share() / 32);
+  const std::size_t largest = std::min(
+      {4 * mib, std::max(64 * mib / control.workers(), mib), control.memory().share() / 32});
   return std::clamp<std::size_t>(total / control.workers() / 16, 128 * kib, largest);
 }
 

@@ -15,7 +15,7 @@ std::uint64_t random_seed() {
 
 // With many workers each gets less, or memory would grow with their number.
 std::size_t table_limit(const Control& control) {
-  const std::size_t fair = std::clamp(1024 * mib / control.workers(), 4 * mib, 256 * mib);
+  const std::size_t fair = std::clamp(512 * mib / control.workers(), 4 * mib, 256 * mib);
   return std::min(fair, control.memory().share() / 4);
 }
 
@@ -33,27 +33,28 @@ void Combiner::sample(std::size_t hashes) {
   for (const std::size_t i : keys_.sampled.list(hashes)) repetition_.sample(keys_.hash[i]);
 }
 
-bool Combiner::combine(Batch& batch) {
-  const bool combines = batch.layout.flat && repetition_.combining_pays();
-  std::size_t folded = 0;
-  if (combines) {
-    folded = batch.size - short_table_.find(batch, keys_, repetition_);
-  } else {
-    keys_.pack(batch);
-  }
-  sample(batch.size);
-
+Indices Combiner::hash_long_keys(const Batch& batch) {
+  sample(batch.size);  // The short keys, while their hashes are still there.
   const Indices long_keys = keys_.too_long.list(batch.size);
   keys_.hash_long(batch, long_keys);
   sample(long_keys.size());
-  if (combines) {
-    folded -= long_table_.find(batch, long_keys, keys_, repetition_);
-    program_.fold({keys_.totals.data(), batch.size}, batch.values.data());
-    totals_.combine_input_records += batch.size;
-    totals_.combine_output_records += batch.size - folded;
+  return long_keys;
+}
+
+bool Combiner::combine(Batch& batch) {
+  if (!batch.layout.flat || !repetition_.should_combine()) {
+    keys_.pack(batch);
+    hash_long_keys(batch);
+    repetition_.count(batch.size, 0);
+    return false;
   }
-  repetition_.count(batch.size, folded);
-  return combines;
+  std::size_t stored = short_table_.find(batch, keys_, repetition_);
+  stored += long_table_.find(batch, hash_long_keys(batch), keys_, repetition_);
+  program_.fold({keys_.totals.data(), batch.size}, batch.values.data());
+  repetition_.count(batch.size, batch.size - stored);
+  totals_.combine_input_records += batch.size;
+  totals_.combine_output_records += stored;
+  return true;
 }
 
 void Combiner::flush() {

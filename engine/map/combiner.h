@@ -1,4 +1,5 @@
-// One worker's combiner. A batch is hashed, probed and folded, each in a loop of its own.
+// One worker's combiner. It finds the total of each key in a batch, and then has the job fold them
+// all.
 
 #pragma once
 
@@ -21,12 +22,16 @@ class Combiner {
   bool combine(Batch& batch);
   // Leaves all records in the pile.
   void flush();
+  // Lets go of the records that are in the pile already, so that it may be taken.
+  void forget_pile() { long_table_.clear(); }
 
+  bool keys_repeat() const { return repetition_.keys_repeat(); }
   // An estimate.
   std::uint64_t distinct_keys() const { return repetition_.distinct_keys(); }
 
  private:
   void sample(std::size_t hashes);
+  Indices hash_long_keys(const Batch& batch);
 
   const Program& program_;
   Totals& totals_;

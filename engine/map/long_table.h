@@ -19,7 +19,8 @@ class LongTable {
   // As ShortTable::find, for the `chosen` keys, whose hashes are ready.
   std::size_t find(const Batch& batch, Indices chosen, KeyColumns& keys,
                    const Repetition& repetition);
-  // Forgets the records, so that the pile may be taken.
+  // Both forget the records, so that the pile may be taken. The second also frees the table.
+  void clear() { slots_.clear(); }
   void flush() { slots_.release(); }
 
  private:

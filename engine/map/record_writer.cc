@@ -5,17 +5,18 @@
 
 namespace mrlocal::detail {
 
-RecordWriter::RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, const Task& task)
+RecordWriter::RecordWriter(const Program& program, const Framing& framing, RankSample* sample,
+                           Pile& pile, const Task& task)
     : program_(program),
       task_(task),
       pile_(pile),
-      sample_(shuffle.rank_sample()),
+      sample_(sample),
       parts_(task.control->options().reducers),
       many_parts_(parts_ > 1),
       trims_values_(program.shape().layout.flat &&
                     program.shape().layout.size == sizeof(std::uint64_t)),
-      key_prefix_(shuffle.framing().key_prefix()),
-      value_suffix_(shuffle.framing().value_suffix()),
+      key_prefix_(framing.key_prefix()),
+      value_suffix_(framing.value_suffix()),
       record_limit_(task.control->memory().record_limit()) {}
 
 void RecordWriter::assign_part(std::string_view key, char* prefix) {

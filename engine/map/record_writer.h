@@ -4,15 +4,19 @@
 #include <cstddef>
 
 #include "mrlocal/detail/program.h"
+#include "record/framing.h"
+#include "record/pile.h"
+#include "record/rank_sample.h"
 #include "runtime/control.h"
-#include "shuffle/shuffle.h"
 
 namespace mrlocal::detail {
 
 // Frames one worker's records, and appends them to its pile.
 class RecordWriter {
  public:
-  RecordWriter(const Program& program, Shuffle& shuffle, Pile& pile, const Task& task);
+  // `sample` is null unless several parts are in a total order.
+  RecordWriter(const Program& program, const Framing& framing, RankSample* sample, Pile& pile,
+               const Task& task);
 
   // Takes a padded record, and returns where its copy starts.
   [[gnu::always_inline]] char* append(const Record& record) {

@@ -24,10 +24,10 @@ void Repetition::count(std::size_t records, std::size_t folded) {
   if (records_ < period_) return;
 
   const auto often = [](std::size_t repeats, std::size_t all) { return 10 * repeats > all; };
-  const bool pays = often(folded_, records_) || often(recent_repeats_, recent_samples_);
+  keys_repeat_ = often(folded_, records_) || often(recent_repeats_, recent_samples_);
   // After a period without the tables, they get a short trial.
-  period_ = pays || combining_ ? usual_period : trial_period;
-  combining_ = pays || !combining_;
+  period_ = keys_repeat_ || combining_ ? usual_period : trial_period;
+  combining_ = keys_repeat_ || !combining_;
   mostly_folds_ = 2 * folded_ > records_;
   records_ = folded_ = 0;
   recent_samples_ /= 2;

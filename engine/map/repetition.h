@@ -22,7 +22,9 @@ class Repetition {
   // Reports a batch, and how many of its records the tables folded.
   void count(std::size_t records, std::size_t folded);
 
-  bool combining_pays() const { return combining_; }
+  bool keys_repeat() const { return keys_repeat_; }
+  // If they do, and now and then as a trial.
+  bool should_combine() const { return combining_; }
   // Whether a full table had better grow than be emptied. Not if keys come and go, as in logs and
   // source code: the few that stay are soon learnt again, and fresh memory is dear.
   bool needs_large_tables() const;
@@ -32,6 +34,7 @@ class Repetition {
   static constexpr std::size_t usual_period = 1 << 17;
   static constexpr std::size_t trial_period = 1 << 12;
 
+  bool keys_repeat_ = false;
   bool combining_ = true;
   std::size_t period_ = usual_period / 4;
   std::size_t records_ = 0;

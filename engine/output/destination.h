@@ -10,7 +10,7 @@
 
 #include "mrlocal/detail/program.h"
 #include "output/output_path.h"
-#include "record/run.h"
+#include "record/frame.h"
 #include "runtime/control.h"
 
 namespace mrlocal::detail {

@@ -7,8 +7,8 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <set>
 
+#include "mrlocal/io.h"
 #include "mrlocal/text.h"
 #include "runtime/job_files.h"
 
@@ -107,7 +107,7 @@ bool OutputPath::check_free() const {
   return true;
 }
 
-void OutputPath::check_spares(std::span<const InputFile> inputs) const {
+std::set<sys::FileId> OutputPath::files() const {
   std::set<sys::FileId> doomed;
   for (const std::string& name : sys::list_directory(path_, output_error)) {
     struct stat status{};
@@ -117,13 +117,7 @@ void OutputPath::check_spares(std::span<const InputFile> inputs) const {
     }
     doomed.emplace(status);
   }
-  for (const InputFile& input : inputs) {
-    if (!doomed.contains(input.id)) continue;
-    throw Error(Error::Kind::output_exists,
-                to_text("will not overwrite ", quote(given_), ": the job reads ", quote(input.name),
-                        " from it; choose another output"),
-                given_);
-  }
+  return doomed;
 }
 
 }  // namespace mrlocal::detail

@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include <span>
+#include <set>
 #include <string>
 
-#include "input/listing.h"
+#include "runtime/system.h"
 
 namespace mrlocal::detail {
 
@@ -22,8 +22,8 @@ class OutputPath {
 
   // Returns whether there is something to replace. Throws if there is, and it may not be replaced.
   bool check_free() const;
-  // Throws if replacing the output would destroy one of these.
-  void check_spares(std::span<const InputFile> inputs) const;
+  // What replacing the output would destroy.
+  std::set<sys::FileId> files() const;
   [[noreturn]] void fail_exists() const;
 
  private:

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "output/destination.h"
+#include "record/run.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -26,19 +27,18 @@ class ResultDestination final : public Destination {
     } else {
       frame = store_.write(bytes, part);
     }
-    frame.record_count = records;
-    parts_[part].push_back(std::move(frame));
+    parts_[part].push_back({std::move(frame), records});
   }
 
   std::vector<Stats::Part> commit() override {
     auto run = std::make_shared<Run>();
     run->memory = control_.memory().shared_from_this();
     std::vector<Stats::Part> sizes;
-    for (std::vector<Frame>& frames : parts_) {
+    for (std::vector<CountedFrame>& frames : parts_) {
       sizes.push_back({part_name(sizes.size(), control_.options())});
-      for (Frame& frame : frames) {
+      for (CountedFrame& frame : frames) {
         sizes.back().bytes += frame.size;
-        run->records += frame.record_count;
+        run->records += frame.records;
         run->frames.push_back(std::move(frame));
       }
     }
@@ -65,7 +65,7 @@ class ResultDestination final : public Destination {
   SharedRun& result_;
   SpillStore& store_;
   Control& control_;
-  std::vector<std::vector<Frame>> parts_;
+  std::vector<std::vector<CountedFrame>> parts_;
   std::mutex mutex_;
   Arena arena_;
   std::size_t held_ = 0;

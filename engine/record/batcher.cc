@@ -1,4 +1,4 @@
-#include "mrlocal/detail/stage.h"
+#include "mrlocal/detail/batcher.h"
 
 #include <exception>
 
@@ -8,31 +8,31 @@
 
 namespace mrlocal::detail {
 
-Stage::Stage(Collector& collector, ValueLayout layout, const Task& task)
+Batcher::Batcher(Collector& collector, ValueLayout layout, const Task& task)
     : batch_(layout), collector_(collector), task_(task) {
   copies_.room(16 * kib);  // Its part of the L1 cache.
 }
 
-void Stage::make_way(std::size_t bound) {
-  flush();  // Growing the buffer would move the staged copies.
+void Batcher::make_way(std::size_t bound) {
+  flush();  // Growing the buffer would move the batch's copies.
   // The bound may be twice the size. The exact check comes later, but only after a vast copy.
   if (bound / 2 > Record::max_size)
     Record::refuse(bound / 2, task_.control->memory().record_limit(), task_.file);
 }
 
-void Stage::borrow(std::string_view text) {
+void Batcher::borrow(std::string_view text) {
   flush();
   borrowed_ = StableText(text);
 }
 
-char* Stage::scratch(std::size_t size) {
+char* Batcher::scratch(std::size_t size) {
   borrow({});
   char* const buffer = scratch_.room(size);
   borrowed_ = StableText({buffer, size + padding});
   return buffer;
 }
 
-void Stage::flush() {
+void Batcher::flush() {
   const absl::Cleanup start_anew = [&] { batch_.size = 0; };
   copies_.clear();
   task_.control->check();

@@ -46,13 +46,6 @@ std::string_view Decoder::read_escaped(bool inverted) {
   return {first, out};
 }
 
-std::uint32_t hadoop_text_hash(std::string_view text) {
-  std::uint32_t hash = 1;
-  for (const char c : text)
-    hash = 31 * hash + static_cast<std::uint32_t>(int{static_cast<std::int8_t>(c)});
-  return hash;
-}
-
 void Record::refuse(std::size_t size, std::size_t limit, std::string_view file) {
   throw Error(Error::Kind::limit,
               to_text(file.empty() ? "" : quote(file) + ": ", "a record of ", size_text(size),

@@ -1,4 +1,4 @@
-#include "record/run.h"
+#include "record/frame.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,7 +6,6 @@
 
 #include <cstdlib>
 
-#include "mrlocal/result.h"
 #include "mrlocal/text.h"
 
 namespace mrlocal::detail {
@@ -30,12 +29,6 @@ std::string_view Frame::read(ByteBuffer& buffer) const {
 void Frame::discard() const {
   ::fallocate(file->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
               static_cast<off_t>(offset), static_cast<off_t>(size));
-}
-
-std::uint64_t record_count(const Run& run) { return run.records; }
-
-std::string_view next_frame(const Run& run, std::size_t& frame, ByteBuffer& buffer) {
-  return frame < run.frames.size() ? run.frames[frame++].read(buffer) : std::string_view();
 }
 
 sys::File SpillStore::create_file() const {

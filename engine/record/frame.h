@@ -1,4 +1,4 @@
-// Runs: sequences of records, in frames that lie in memory or in a temporary file.
+// Frames of records, which lie in memory or in a temporary file.
 
 #pragma once
 
@@ -10,7 +10,6 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "mrlocal/detail/bytes.h"
 #include "runtime/memory.h"
@@ -30,17 +29,6 @@ struct Frame {
   std::uint64_t offset = 0;
   std::size_t size = 0;
   std::uint64_t checksum = 0;
-  std::uint64_t record_count = 0;  // Kept in a Result alone.
-
-  // In a sorted run: the first key, cut to `longest_marker`, and how much of it names its group.
-  std::string first_key;
-  std::size_t group_size = 0;
-};
-
-struct Run {
-  std::vector<Frame> frames;
-  std::uint64_t records = 0;
-  std::shared_ptr<const Memory> memory;  // What the frames in memory are charged to.
 };
 
 std::uint64_t checksum_of(std::string_view bytes);

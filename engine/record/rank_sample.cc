@@ -1,10 +1,10 @@
-#include "shuffle/rank_sample.h"
+#include "record/rank_sample.h"
 
 #include <algorithm>
 #include <iterator>
 
+#include "record/frame.h"
 #include "record/key.h"
-#include "record/run.h"
 #include "runtime/units.h"
 
 namespace mrlocal::detail {

@@ -13,19 +13,19 @@
 namespace mrlocal::detail {
 namespace {
 
-std::size_t size_of(std::span<const Run> runs) {
+std::size_t size_of(std::span<const SortedRun> runs) {
   std::size_t bytes = 0;
-  for (const Run& run : runs) {
-    for (const Frame& frame : run.frames) bytes += frame.size;
+  for (const SortedRun& run : runs) {
+    for (const SortedFrame& frame : run) bytes += frame.size;
   }
   return bytes;
 }
 
-KeyRanges choose_ranges(std::span<const Run> runs, std::span<const std::string> part_starts,
+KeyRanges choose_ranges(std::span<const SortedRun> runs, std::span<const std::string> part_starts,
                         std::size_t stretch_size) {
   std::vector<Sample> samples;
-  for (const Run& run : runs) {
-    for (const Frame& frame : run.frames) {
+  for (const SortedRun& run : runs) {
+    for (const SortedFrame& frame : run) {
       const std::string_view key = frame.first_key;
       samples.push_back({key, key.substr(0, frame.group_size)});
     }
@@ -35,18 +35,18 @@ KeyRanges choose_ranges(std::span<const Run> runs, std::span<const std::string> 
 }
 
 // Only the start of a frame's first key is known.
-bool surely_starts_below(const Frame& frame, std::string_view key) {
+bool surely_starts_below(const SortedFrame& frame, std::string_view key) {
   return frame.first_key < key.substr(0, longest_marker);
 }
 
 // Reads the records of one run whose keys are at least `low` and below `high`.
 class RunReader {
  public:
-  RunReader(const Run& run, std::string_view low, std::optional<std::string_view> high)
+  RunReader(const SortedRun& run, std::string_view low, std::optional<std::string_view> high)
       : low_(low), high_(high) {
-    const std::span<const Frame> frames = run.frames;
+    const std::span<const SortedFrame> frames = run;
     auto first = std::ranges::partition_point(
-        frames, [&](const Frame& frame) { return surely_starts_below(frame, low); });
+        frames, [&](const SortedFrame& frame) { return surely_starts_below(frame, low); });
     if (first != frames.begin()) --first;
     frames_ = {first, frames.end()};
   }
@@ -76,7 +76,7 @@ class RunReader {
 
   std::string_view low_;
   std::optional<std::string_view> high_;
-  std::span<const Frame> frames_;
+  std::span<const SortedFrame> frames_;
   ByteBuffer buffer_;
   const char* next_ = nullptr;
   const char* end_ = nullptr;
@@ -176,7 +176,7 @@ class MergeCursor final : public Cursor {
 
 }  // namespace
 
-Merge::Merge(std::vector<Run> runs, std::span<const std::string> part_starts,
+Merge::Merge(std::vector<SortedRun> runs, std::span<const std::string> part_starts,
              const Framing& framing, std::size_t stretch_size)
     : framing_(framing),
       runs_(std::move(runs)),
@@ -190,7 +190,7 @@ std::unique_ptr<Cursor> Merge::open(KeyRanges::Stretch stretch, std::size_t /*wo
   if (stretch.last < starts.size()) high = starts[stretch.last];
   std::vector<RunReader> readers;
   readers.reserve(runs_.size());
-  for (const Run& run : runs_) readers.emplace_back(run, starts[stretch.first], high);
+  for (const SortedRun& run : runs_) readers.emplace_back(run, starts[stretch.first], high);
   return std::make_unique<MergeCursor>(std::move(readers), framing_,
                                        ranges_.common_depth(stretch.first, stretch.last));
 }

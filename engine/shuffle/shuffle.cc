@@ -7,7 +7,6 @@
 
 #include "record/key.h"
 #include "runtime/units.h"
-#include "shuffle/merge.h"
 #include "shuffle/scatter.h"
 
 namespace mrlocal::detail {
@@ -29,8 +28,8 @@ class FrameSink final : public Sink {
 };
 
 // What a merge holds in memory for this run.
-std::size_t largest_frame(const Run& run) {
-  return std::ranges::max_element(run.frames, {}, &Frame::size)->size;
+std::size_t largest_frame(const SortedRun& run) {
+  return std::ranges::max_element(run, {}, &SortedFrame::size)->size;
 }
 
 }  // namespace
@@ -38,10 +37,13 @@ std::size_t largest_frame(const Run& run) {
 Shuffle::Shuffle(const Program& program, Control& control, SpillStore& store)
     : program_(program), control_(control), store_(store), framing_(program, control.options()) {
   const auto parts = static_cast<std::size_t>(control.options().reducers);
-  piles_.reserve(control.workers());
-  while (piles_.size() < control.workers()) piles_.emplace_back(control.memory());
   if (control.options().total_order && parts > 1)
     rank_sample_ = std::make_unique<RankSample>(parts);
+}
+
+Pile& Shuffle::add_pile() {
+  const std::scoped_lock lock(mutex_);
+  return piles_.emplace_back(control_.memory());
 }
 
 std::vector<std::string> Shuffle::part_starts() {
@@ -96,15 +98,14 @@ std::size_t Shuffle::frame_size() const {
   return std::clamp(store_.bytes_written() / most_frames, least, memory.share() / 16);
 }
 
-Run Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write) {
-  Run run;
+SortedRun Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write) {
+  SortedRun run;
   const auto write_frame = [&](std::string_view records) {
     control_.check();
-    Frame& frame = run.frames.emplace_back(store_.write(records, worker));
     const std::string_view key = Record::at(records.data()).key;
-    frame.first_key = key.substr(0, longest_marker);
-    frame.group_size = framing_.group_of(key).size();
-    index_bytes_ += sizeof frame + frame.first_key.size();
+    run.push_back({store_.write(records, worker), std::string(key.substr(0, longest_marker)),
+                   framing_.group_of(key).size()});
+    index_bytes_ += sizeof(SortedFrame) + run.back().first_key.size();
     ++frames_;
   };
   FrameSink sink(frame_size(), write_frame);
@@ -118,17 +119,17 @@ Run Shuffle::write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write)
 
 void Shuffle::spill(Pile& pile, std::size_t worker) {
   if (pile.records() == 0) return;
-  Run run = write_run(worker, [&](Sink& sink) { sort_into(sink, pile, worker); });
-  const std::scoped_lock lock(runs_mutex_);
+  SortedRun run = write_run(worker, [&](Sink& sink) { sort_into(sink, pile, worker); });
+  const std::scoped_lock lock(mutex_);
   runs_.push_back(std::move(run));
 }
 
 // If a worker cannot hold a frame of every run, merges neighbouring runs and returns true.
 bool Shuffle::merge_some_runs() {
   const std::size_t allowance = control_.memory().share() / 4;
-  std::vector<std::vector<Run>> batches;
+  std::vector<std::vector<SortedRun>> batches;
   std::size_t held = 0;
-  for (Run& run : runs_) {
+  for (SortedRun& run : runs_) {
     held += largest_frame(run);
     // Every batch but the last has two runs or more, so every pass makes progress.
     if (batches.empty() || (held > allowance && batches.back().size() >= 2)) {
@@ -147,7 +148,7 @@ bool Shuffle::merge_some_runs() {
     Merge merge(std::move(batches[batch]), {}, framing_, std::numeric_limits<std::int64_t>::max());
     runs_[batch] =
         write_run(worker, [&](Sink& sink) { copy(merge, sink, control_.task(worker).totals); });
-    for (const Run& run : merge.runs()) std::ranges::for_each(run.frames, &Frame::discard);
+    for (const SortedRun& run : merge.runs()) std::ranges::for_each(run, &SortedFrame::discard);
   });
   return true;
 }
@@ -175,7 +176,7 @@ std::unique_ptr<Shuffled> Shuffle::finish() {
   }
   // A stretch reads a partly useless frame of every run, and its output may have to wait in memory.
   std::size_t frame_of_each = 0;
-  for (const Run& run : runs_) frame_of_each += largest_frame(run);
+  for (const SortedRun& run : runs_) frame_of_each += largest_frame(run);
   const std::size_t stretch_size = std::min(8 * frame_of_each, memory.share() / 4);
   return std::make_unique<Merge>(std::move(runs_), part_starts(), framing_, stretch_size);
 }

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -12,11 +13,12 @@
 #include <vector>
 
 #include "mrlocal/detail/program.h"
+#include "record/frame.h"
 #include "record/framing.h"
 #include "record/pile.h"
-#include "record/run.h"
+#include "record/rank_sample.h"
 #include "runtime/control.h"
-#include "shuffle/rank_sample.h"
+#include "shuffle/merge.h"
 #include "shuffle/shuffled.h"
 
 namespace mrlocal::detail {
@@ -26,11 +28,11 @@ class Shuffle {
   Shuffle(const Program& program, Control& control, SpillStore& store);
 
   const Framing& framing() const { return framing_; }
-  Pile& pile(std::size_t worker) { return piles_[worker]; }
   // Null unless several parts are in a total order. Every key must be added to it.
   RankSample* rank_sample() { return rank_sample_.get(); }
 
-  // A worker calls these on its own pile, while the others go on mapping.
+  // A worker calls these for its own pile, while the others go on mapping.
+  Pile& add_pile();
   void fold(Pile& pile, std::size_t worker);
   void spill(Pile& pile, std::size_t worker);
 
@@ -42,19 +44,19 @@ class Shuffle {
   void sort_into(Sink& sink, Pile& pile, std::size_t worker);
   void copy(Shuffled& from, Sink& sink, Totals& totals) const;
   std::size_t frame_size() const;
-  Run write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write);
+  SortedRun write_run(std::size_t worker, absl::FunctionRef<void(Sink&)> write);
   bool merge_some_runs();
 
   const Program& program_;
   Control& control_;
   SpillStore& store_;
   Framing framing_;
-  std::vector<Pile> piles_;
   std::unique_ptr<RankSample> rank_sample_;
   std::atomic<std::size_t> frames_ = 1;
-  std::atomic<std::size_t> index_bytes_ = sizeof(Frame);
-  std::mutex runs_mutex_;
-  std::vector<Run> runs_;
+  std::atomic<std::size_t> index_bytes_ = sizeof(SortedFrame);
+  std::mutex mutex_;
+  std::deque<Pile> piles_;
+  std::vector<SortedRun> runs_;
 };
 
 }  // namespace mrlocal::detail

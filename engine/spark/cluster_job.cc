@@ -11,7 +11,7 @@
 #include "mrlocal/hadoop.h"
 #include "mrlocal/text.h"
 #include "output/staging.h"
-#include "stages.h"
+#include "stages/run.h"
 
 namespace mrlocal::detail::spark {
 namespace {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "record/rebatcher.h"
 #include "spark/wire.h"
 
 namespace mrlocal::detail::spark {
@@ -43,10 +44,10 @@ class MapHalf final : public Half {
   }
 };
 
-// Stages encoded records where they lie.
-class Restager final : public Mapper {
+// Emits encoded records as they are.
+class IdentityMapper final : public Mapper {
  public:
-  Restager(Collector& collector, ValueLayout layout) : collector_(collector), batch_(layout) {}
+  IdentityMapper(Collector& collector, ValueLayout layout) : batches_(collector, layout) {}
 
   void begin() override {}
   void end() override {}
@@ -55,26 +56,12 @@ class Restager final : public Mapper {
   void map_elements(std::size_t /*first*/, std::size_t /*last*/) override {}
 
   void map_encoded(std::string_view records) override {
-    for_each_record(records, [&](const char*, Record record) {
-      const std::size_t index = batch_.size++;
-      batch_.key_data[index] = record.key.data();
-      batch_.key_sizes[index] = record.key.size();
-      char* const value = batch_.value(index);
-      store(value, std::uint64_t{0});  // The value may have been trimmed.
-      batch_.layout.flat ? void(copy_exact(value, record.value)) : store_view(value, record.value);
-      if (batch_.size == Batch::capacity(batch_.layout)) flush();
-    });
-    if (batch_.size > 0) flush();
+    for_each_record(records, [&](const char*, Record record) { batches_.add(record); });
+    batches_.flush();
   }
 
  private:
-  void flush() {
-    collector_.collect(batch_);
-    batch_.size = 0;
-  }
-
-  Collector& collector_;
-  Batch batch_;
+  Rebatcher batches_;
 };
 
 class ReduceHalf final : public Half {
@@ -83,7 +70,7 @@ class ReduceHalf final : public Half {
 
   Shape shape() const override { return whole_.shape(); }
   std::unique_ptr<Mapper> make_mapper(Task& /*task*/, Collector& collector) const override {
-    return std::make_unique<Restager>(collector, shape().layout);
+    return std::make_unique<IdentityMapper>(collector, shape().layout);
   }
   void reduce(SortedRecords& records, Task& task, Sink& sink) const override {
     task.number = part_;

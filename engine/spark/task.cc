@@ -13,7 +13,7 @@
 
 #include "mrlocal/text.h"
 #include "spark/halves.h"
-#include "stages.h"
+#include "stages/run.h"
 
 namespace mrlocal::detail::spark {
 namespace {

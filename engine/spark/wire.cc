@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mrlocal/text.h"
-#include "record/run.h"
+#include "record/frame.h"
 #include "runtime/units.h"
 
 namespace mrlocal::detail::spark {

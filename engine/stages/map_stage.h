@@ -2,6 +2,10 @@
 
 #pragma once
 
+#include <cstddef>
+#include <memory>
+#include <vector>
+
 #include "input/source.h"
 #include "mrlocal/detail/program.h"
 #include "output/destination.h"
@@ -15,5 +19,19 @@ void map_into(Shuffle& shuffle, Source& source, const Program& program, Control&
 
 // For a map-only job: writes one part per split.
 void map_into(Destination& destination, Source& source, const Program& program, Control& control);
+
+// Feeds all of the source to Consumers, each made of `parts` and its worker's number when that
+// worker first has something to do. Returns them.
+template <class Worker>
+auto run_workers(Source& source, Control& control, auto&... parts) {
+  std::vector<std::unique_ptr<Worker>> workers(control.workers());
+  control.enter(Phase::map, source.total());
+  control.repeat(source.useful_workers(), [&](std::size_t worker) {
+    if (!workers[worker]) workers[worker] = std::make_unique<Worker>(parts..., control, worker);
+    return source.feed(*workers[worker], worker);
+  });
+  std::erase(workers, nullptr);
+  return workers;
+}
 
 }  // namespace mrlocal::detail

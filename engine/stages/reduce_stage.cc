@@ -1,4 +1,4 @@
-#include "output/reduce_stage.h"
+#include "stages/reduce_stage.h"
 
 #include <vector>
 
@@ -15,8 +15,7 @@ class WatchedCursor final : public Cursor {
 
   std::span<const Entry> next() override {
     control_.check();
-    const std::span<const Entry> batch = cursor_->next();
-    return batch;
+    return cursor_->next();
   }
 
  private:

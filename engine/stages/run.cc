@@ -4,20 +4,20 @@
 
 #include <future>
 #include <optional>
-#include <thread>
+#include <set>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "input/listing.h"
 #include "input/source.h"
 #include "input/transcode.h"
-#include "map/map_stage.h"
 #include "mrlocal/text.h"
 #include "output/destination.h"
-#include "output/reduce_stage.h"
 #include "runtime/control.h"
 #include "shuffle/shuffle.h"
-#include "stages.h"
+#include "stages/map_stage.h"
+#include "stages/reduce_stage.h"
+#include "stages/run.h"
 
 namespace mrlocal {
 namespace detail {
@@ -54,13 +54,15 @@ std::optional<OutputPath> output_path(const Output* output, const Options& optio
   return OutputPath(*directory, options.overwrite);
 }
 
-// As in Hadoop, a taken output is reported before a missing input.
-Listing check_and_list(const Input* input, const std::optional<OutputPath>& output,
-                       const Options& options) {
-  const bool replaces = output && output->check_free();
-  Listing listing = input != nullptr ? list_input(*input, options) : Listing{};
-  if (replaces) output->check_spares(listing.files);
-  return listing;
+void check_spared(const Listing& listing, const OutputPath& replaced) {
+  const std::set<sys::FileId> doomed = replaced.files();
+  for (const InputFile& input : listing.files) {
+    if (!doomed.contains(input.id)) continue;
+    throw Error(Error::Kind::output_exists,
+                to_text("will not overwrite ", quote(replaced.given()), ": the job reads ",
+                        quote(input.name), " from it; choose another output"),
+                replaced.given());
+  }
 }
 
 std::unique_ptr<Source> open_source(const Plan& plan, Listing listing, Control& control) {
@@ -105,7 +107,10 @@ Stats execute(const Plan& plan, Control& control,
   const Options& options = plan.options;
   const auto* const output = std::get_if<Output>(&plan.output);
   const std::optional<OutputPath> path = output_path(output, options);
-  Listing listing = check_and_list(std::get_if<Input>(&plan.input), path, options);
+  const bool replaces = path && path->check_free();  // As in Hadoop, before the input is looked at.
+  const auto* const input = std::get_if<Input>(&plan.input);
+  Listing listing = input != nullptr ? list_input(*input, options) : Listing{};
+  if (replaces) check_spared(listing, *path);
   for (const std::string& warning : listing.warnings) control.warn(warning);
   control.task(0).totals.input_files = listing.files.size();
   control.task(0).totals.hidden_files = listing.hidden;
@@ -142,7 +147,7 @@ Stats run_plan(const Plan& plan) {
 
 void Output::check(const Input& input, const Options& options) const {
   const auto path = detail::output_path(this, options);
-  if (path && path->check_free()) detail::check_and_list(&input, path, options);
+  if (path && path->check_free()) detail::check_spared(detail::list_input(input, options), *path);
 }
 
 struct Handle::State {

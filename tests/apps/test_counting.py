@@ -84,6 +84,18 @@ def test_a_quote_left_open_is_an_error_with_the_place():
     assert "'in', line 2, offset 4: a quote is left open" in log
 
 
+@pytest.mark.parametrize("line", ['"a"b,c', 'a,"b" "c"', 'a,b,"c"d"e"'])
+def test_text_after_a_closing_quote_is_an_error_in_any_field(line):
+    assert count("-d,", "-f1", write("in", '"a"  ,b\n')) == {"a": 1}
+    log = mrlocal("count", "-d,", "-f1", write("in", line), "-", status=1).stderr
+    assert "text follows its end" in log
+
+
+def test_a_json_field_is_not_mistaken_for_one_with_a_longer_or_shorter_name():
+    write("in", '{"a":1,"ab":2,"abc":3}\n{"\\u0061b":2}\n')
+    assert count("--json-field", "ab", "in") == {"2": 2}
+
+
 def test_lines_that_lack_the_field_are_reported_and_fail_the_job_if_all_do():
     write("in", "a b\nc\n\nd\n")
     done = mrlocal("count", "-f", 2, "in", "-")

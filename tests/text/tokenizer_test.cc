@@ -36,6 +36,11 @@ TEST(Tokenizer, CharsAreLettersAndDigits) {
   EXPECT_EQ(tokens_of("我爱，A1 e\u0301!", {.tokens = Tokens::chars}), "我|爱|A|1|e\u0301|");
 }
 
+TEST(Tokenizer, NGramsOfChineseStayInsideALine) {
+  EXPECT_EQ(tokens_of("我 爱\r\n你 É\n好", {.lower = true, .ngram = 2}), "我 爱|你 é|");
+  EXPECT_EQ(tokens_of("我爱\r\n你 É\n好", {.tokens = Tokens::chars, .ngram = 2}), "我 爱|你 É|");
+}
+
 TEST(Tokenizer, NGramsStayInsideALineAndAvoidStopwords) {
   EXPECT_EQ(tokens_of("a  b\tc d\r\ne f", {.ngram = 3}), "a b c|b c d|");
   EXPECT_EQ(

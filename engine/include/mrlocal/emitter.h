@@ -9,7 +9,7 @@
 
 #include "mrlocal/configuration.h"
 #include "mrlocal/detail/argument.h"
-#include "mrlocal/detail/stage.h"
+#include "mrlocal/detail/batcher.h"
 #include "mrlocal/detail/task.h"
 
 namespace mrlocal {
@@ -69,21 +69,21 @@ template <class Key, class Value>
 class Emitter : public Context {
  public:
   Emitter(detail::Task& task, detail::Collector& collector)
-      : Context(task), stage_(collector, detail::ValueLayout::of<Value>(), task) {}
+      : Context(task), batcher_(collector, detail::ValueLayout::of<Value>(), task) {}
 
   // Views need only last until this returns. A number that might lose its value does not compile.
   [[gnu::always_inline]] void emit(detail::Argument<Key> key, detail::Argument<Value> value) {
-    stage_.add<Value>(detail::ArgumentFor<Key>::unwrap(key),
-                      detail::ArgumentFor<Value>::unwrap(value));
+    batcher_.add<Value>(detail::ArgumentFor<Key>::unwrap(key),
+                        detail::ArgumentFor<Value>::unwrap(value));
   }
 
   // A buffer for a rewritten copy of the input, such as a lower-cased one. Keys and values inside
   // it are emitted without being copied, so leave them unchanged. It lasts until the next call of
   // `scratch`, or of the job's member.
-  char* scratch(std::size_t size) { return stage_.scratch(size); }
+  char* scratch(std::size_t size) { return batcher_.scratch(size); }
 
  protected:
-  detail::Stage stage_;
+  detail::Batcher batcher_;
 };
 
 }  // namespace mrlocal

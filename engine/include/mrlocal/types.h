@@ -23,6 +23,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -45,6 +46,13 @@ struct Descending {
 
   T value{};
 };
+
+// Hadoop's Text.hashCode, for a `partition` of your own. Pass a `hash` to carry on from it.
+inline std::uint32_t text_hash(std::string_view text, std::uint32_t hash = 1) {
+  for (const char c : text)
+    hash = 31 * hash + static_cast<std::uint32_t>(int{static_cast<std::int8_t>(c)});
+  return hash;
+}
 
 // A sum that fails the job if it overflows.
 inline std::int64_t checked_sum(std::int64_t a, std::int64_t b) {

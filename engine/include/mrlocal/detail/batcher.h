@@ -13,9 +13,9 @@
 
 namespace mrlocal::detail {
 
-class Stage {
+class Batcher {
  public:
-  Stage(Collector& collector, ValueLayout layout, const Task& task);
+  Batcher(Collector& collector, ValueLayout layout, const Task& task);
 
   // `key` and `value` are of types that encode as the job's Key and Value do.
   template <class Value>
@@ -35,9 +35,9 @@ class Stage {
 
   // Keys and values inside `text` are not copied: it must stay unchanged until the next `borrow`.
   void borrow(std::string_view text);
-  // Borrows a buffer of the stage's own.
+  // Borrows a buffer of its own.
   char* scratch(std::size_t size);
-  // Hands on what is staged. A failure here fails the job, even if the job's code swallows it.
+  // Hands the batch on. A failure here fails the job, even if the job's code swallows it.
   void flush();
 
  private:

@@ -185,9 +185,6 @@ class Decoder {
   ByteBuffer unescaped_;
 };
 
-// Hadoop's Text.hashCode.
-std::uint32_t hadoop_text_hash(std::string_view text);
-
 // The hashCode of the Writable that stands for T. Fields are joined as in Java's List.hashCode.
 template <class T>
 std::uint32_t hadoop_hash(const T& value) {
@@ -197,7 +194,7 @@ std::uint32_t hadoop_hash(const T& value) {
   } else if constexpr (Number<T>) {
     hash = static_cast<std::uint32_t>(bits_of(value));
   } else if constexpr (String<T>) {
-    hash = hadoop_text_hash(value);
+    hash = text_hash(value);
   } else if constexpr (Reversed<T>) {
     hash = hadoop_hash(value.value);
   } else if constexpr (Fields<T>) {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <variant>
 
+#include "mrlocal/detail/batcher.h"
 #include "mrlocal/detail/record.h"
 #include "mrlocal/detail/sink.h"
-#include "mrlocal/detail/stage.h"
 #include "mrlocal/detail/task.h"
 #include "mrlocal/io.h"
 #include "mrlocal/options.h"

@@ -31,7 +31,7 @@ template <class Out>
 struct OpenEmitter : Out {
   using Out::Out;
   Out& face() { return *this; }
-  Stage& stage() { return this->stage_; }
+  Batcher& batcher() { return this->batcher_; }
 };
 
 template <class Job, class Feed>
@@ -47,11 +47,11 @@ class TypedMapper final : public Mapper {
 
   void end() override {
     if constexpr (EndsMap<Job>) job().end_map(out_.face());
-    out_.stage().flush();
+    out_.batcher().flush();
     copy_.reset();
   }
 
-  void borrow(std::string_view text) override { out_.stage().borrow(text); }
+  void borrow(std::string_view text) override { out_.batcher().borrow(text); }
 
   void map_text([[maybe_unused]] std::span<const std::string_view> texts) override {
     if constexpr (std::same_as<Feed, TextFeed>) {
@@ -192,7 +192,7 @@ class TypedProgram final : public Program {
           job_, records,
           [&](const Key& key, Values<Job>& values) { job.reduce(key, values, out.face()); });
       if constexpr (EndsReduce<Job>) job.end_reduce(out.face());
-      out.stage().flush();
+      out.batcher().flush();
     } else if constexpr (Grouped<Job>) {
       task.totals.reduce_input_groups +=
           Values<Job>::for_each_group(job_, records, [&](const Key&, Values<Job>& values) {

@@ -1,0 +1,50 @@
+#include <numeric>
+#include <optional>
+
+#include "output/ordered_writer.h"
+#include "stages/map_stage.h"
+
+namespace mrlocal::detail {
+namespace {
+
+class WritingWorker final : public Consumer, Collector {
+ public:
+  WritingWorker(OrderedWriter& writer, const Program& program, Control& control, std::size_t worker)
+      : writer_(writer),
+        program_(program),
+        task_(control.task(worker)),
+        mapper_(program.make_mapper(task_, *this)) {}
+
+  Mapper& begin(Place place) override {
+    sink_.emplace(writer_, piece_of(place));
+    mapper_->begin();
+    return *mapper_;
+  }
+  void end() override {
+    mapper_->end();
+    sink_->finish();
+  }
+
+ private:
+  void collect(Batch& batch) override {
+    task_.totals.map_output_records += batch.size;
+    program_.write(batch, *sink_);
+  }
+
+  OrderedWriter& writer_;
+  const Program& program_;
+  Task& task_;
+  std::optional<OrderedWriter::Turn> sink_;
+  std::unique_ptr<Mapper> mapper_;
+};
+
+}  // namespace
+
+void map_into(Destination& destination, Source& source, const Program& program, Control& control) {
+  std::vector<std::size_t> parts(source.pieces());
+  std::iota(parts.begin(), parts.end(), 0);
+  OrderedWriter writer(destination, std::move(parts), control);
+  run_workers<WritingWorker>(source, control, writer, program);
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,43 @@
+// With many workers, each has small tables and would come to hold all keys in its pile. So their
+// piles are passed on to a second level of combiners, each of which sees one share of the keys.
+
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <span>
+
+#include "runtime/control.h"
+#include "stages/piler.h"
+
+namespace mrlocal::detail {
+
+class Shards {
+ public:
+  Shards(Shuffle& shuffle, const Program& program, Control& control);
+
+  // Takes over the records in a worker's pile, if there are enough and that is likely to pay.
+  // Thread-safe.
+  void offer(Piler& piler, std::size_t worker);
+  // Leaves all records with the shuffle.
+  void flush();
+
+ private:
+  struct Shard {
+    std::mutex mutex;
+    Task task;
+    std::optional<Piler> piler;
+  };
+
+  void feed(Shard& shard, std::span<const char* const> records, std::size_t worker);
+
+  Shuffle& shuffle_;
+  const Program& program_;
+  Control& control_;
+  std::size_t enough_bytes_;
+  std::deque<Shard> shards_;
+};
+
+}  // namespace mrlocal::detail
