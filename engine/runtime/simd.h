@@ -3,8 +3,9 @@
 
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <type_traits>
+#include <cstddef>
 #include <vector>
 
 // Include this before Highway. On ARM64, NEON is the baseline and the only target.
@@ -24,18 +25,15 @@ std::vector<SimdTarget> supported_simd_targets();
 // The best, unless a test or benchmark has set another.
 extern std::atomic<SimdTarget> simd_target;
 
-template <class Function>
-Function* choose_kernel(Function* baseline, std::type_identity_t<Function*> ssse3,
-                        std::type_identity_t<Function*> avx2,
-                        std::type_identity_t<Function*> avx512) {
-  Function* const kernels[] = {baseline, ssse3, avx2, avx512};
-  Function* const kernel = kernels[static_cast<int>(simd_target.load(std::memory_order_relaxed))];
-  return kernel != nullptr ? kernel : baseline;
+template <auto baseline, decltype(baseline)... better>
+auto choose_kernel() {
+  static constexpr std::array kernels = {baseline, (better ? better : baseline)...};
+  return kernels[static_cast<std::size_t>(simd_target.load(std::memory_order_relaxed))];
 }
 
 }  // namespace mrlocal::detail
 
 // The version of kernel `name` to call. Highway gives nullptr for targets that it did not compile.
 #define MRLOCAL_KERNEL(name)                                                               \
-  choose_kernel(&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSSE3(name), HWY_CHOOSE_AVX2(name), \
-                HWY_CHOOSE_AVX3(name))
+  choose_kernel<&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSSE3(name), HWY_CHOOSE_AVX2(name), \
+                HWY_CHOOSE_AVX3(name)>()

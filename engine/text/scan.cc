@@ -56,28 +56,26 @@ HWY_INLINE Mask mask_of(Class matches, const Byte* text) {
   return mask;
 }
 
-// Calls `scanner.scan(bytes, base, valid)` on each step. The last may be only partly valid.
+// Calls `scanner.scan(bytes, base, valid)` on each step of padded text. The last may be only partly
+// valid.
 template <class Scanner>
-HWY_INLINE void scan(std::string_view text, bool padded, Scanner& scanner) {
+HWY_INLINE void scan(std::string_view text, Scanner& scanner) {
   const auto* const start = reinterpret_cast<const Byte*>(text.data());
   std::size_t base = 0;
   for (; base + step <= text.size(); base += step) scanner.scan(start + base, base, ~Mask{0});
-  const std::size_t rest = text.size() - base;
-  if (rest == 0) return;
-  const Mask valid = (Mask{1} << rest) - 1;
-  if (padded) return scanner.scan(start + base, base, valid);
-  Byte copy[step] = {};
-  std::memcpy(copy, start + base, rest);
-  scanner.scan(copy, base, valid);
+  if (base < text.size()) scanner.scan(start + base, base, (Mask{1} << (text.size() - base)) - 1);
 }
 
-// Appends the positions of the set bits. Stores more than it keeps, and so hardly branches.
-HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uint32_t* out) {
-  constexpr int few = 4;
-  constexpr hn::CappedTag<std::uint32_t, 16> positions;
-  std::uint32_t* const end = out + hwy::PopCount(mask);
-  // Only AVX-512 compresses in one instruction. Emulating it is far slower than the loop below.
-  if (end - out > few && hn::Lanes(positions) == 16) {
+// Appends the positions of set bits. Stores more than it keeps, and so hardly branches.
+struct PositionWriter {
+  HWY_INLINE void append(Mask mask, std::size_t base) {
+    std::uint32_t* const end = out + hwy::PopCount(mask);
+    // Only AVX-512 compresses in one instruction. Emulating it is far slower than the loop.
+    end - out > few && hn::Lanes(positions) == 16 ? compress(mask, base) : count_zeros(mask, base);
+    out = end;
+  }
+
+  HWY_INLINE void compress(Mask mask, std::size_t base) {
     // Highway's Iota would be built on the stack every time.
     static constexpr std::uint32_t iota[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     auto candidates =
@@ -91,17 +89,21 @@ HWY_INLINE std::uint32_t* append_positions(Mask mask, std::size_t base, std::uin
       out += hwy::PopCount(part);
       candidates = hn::Add(candidates, hn::Set(positions, lanes));
     }
-    return end;
   }
-  do {
+
+  HWY_INLINE void count_zeros(Mask mask, std::size_t base) {
+    do {
 #pragma GCC unroll 4
-    for (int i = 0; i < few; ++i, mask &= mask - 1) {
-      *out++ = static_cast<std::uint32_t>(base +
-                                          hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
-    }
-  } while (mask != 0);
-  return end;
-}
+      for (int i = 0; i < few; ++i, mask &= mask - 1) {
+        *out++ = static_cast<std::uint32_t>(base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
+      }
+    } while (mask != 0);
+  }
+
+  static constexpr int few = 4;
+  static constexpr hn::CappedTag<std::uint32_t, 16> positions{};
+  std::uint32_t* out;
+};
 
 // By default, fetches the next block from memory a line at a time, while this one is being mapped.
 HWY_INLINE void read_ahead(const Byte* text, std::size_t distance = block_size) {
@@ -114,21 +116,21 @@ struct WordEdgeScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
     read_ahead(text);
     const Mask inside = mask_of(NotWhitespace{}, text);
-    out = append_positions((inside ^ (inside << 1 | in_word)) & valid, base, out);
+    found.append((inside ^ (inside << 1 | in_word)) & valid, base);
     in_word = inside >> 63;
   }
-  std::uint32_t* out;
+  PositionWriter found;
   Mask in_word;
 };
 
 struct ByteScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
     read_ahead(text);
-    Mask found = 0;
-    for (const char byte : wanted) found |= mask_of(Is{static_cast<Byte>(byte)}, text);
-    out = append_positions(found & valid, base, out);
+    Mask matches = 0;
+    for (const char byte : wanted) matches |= mask_of(Is{static_cast<Byte>(byte)}, text);
+    found.append(matches & valid, base);
   }
-  std::uint32_t* out;
+  PositionWriter found;
   std::string_view wanted;
 };
 
@@ -149,16 +151,16 @@ struct Surveyor {
 };
 
 template <class Scanner>
-HWY_INLINE std::size_t count_positions(std::string_view text, bool padded, Scanner scanner) {
-  const std::uint32_t* const first = scanner.out;
-  scan(text, padded, scanner);
-  return static_cast<std::size_t>(scanner.out - first);
+HWY_INLINE std::size_t count_positions(std::string_view text, Scanner scanner) {
+  const std::uint32_t* const first = scanner.found.out;
+  scan(text, scanner);
+  return static_cast<std::size_t>(scanner.found.out - first);
 }
 
 }  // namespace
 
-std::size_t scan_word_edges(std::string_view text, bool padded, bool in_word, std::uint32_t* out) {
-  return count_positions(text, padded, WordEdgeScanner{out, in_word});
+std::size_t scan_word_edges(std::string_view text, bool in_word, std::uint32_t* out) {
+  return count_positions(text, WordEdgeScanner{{out}, in_word});
 }
 
 std::size_t scan_ascii(std::string_view text) {
@@ -169,14 +171,17 @@ std::size_t scan_ascii(std::string_view text) {
   return size;
 }
 
-std::size_t scan_bytes(std::string_view text, bool padded, std::string_view wanted,
+std::size_t scan_bytes(std::string_view text, std::string_view wanted,
                        std::uint32_t* out) {
-  return count_positions(text, padded, ByteScanner{out, wanted});
+  return count_positions(text, ByteScanner{{out}, wanted});
 }
 
 Survey scan_survey(std::string_view text) {
   Surveyor surveyor;
-  scan(text, false, surveyor);
+  const std::size_t whole_steps = text.size() - text.size() % step;
+  char rest[step] = {};
+  scan(text.substr(0, whole_steps), surveyor);
+  scan({rest, text.copy(rest, step, whole_steps)}, surveyor);
   return {surveyor.line_ends, surveyor.nul != 0, surveyor.beyond_ascii == 0};
 }
 
@@ -186,18 +191,31 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace mrlocal::detail {
 namespace {
+
 constinit thread_local StableText in_scope;
+
+[[gnu::noinline]] std::size_t scan_copy(auto* kernel, std::string_view window, auto... more) {
+  std::array<char, scan_window + padding> copy;
+  copy_exact(copy.data(), window);
+  std::memset(copy.data() + window.size(), 0, padding);
+  return kernel({copy.data(), window.size()}, more...);
 }
+
+std::size_t scan_padded(auto* kernel, std::string_view window, auto... more) {
+  return in_scope.pads(window) ? kernel(window, more...) : scan_copy(kernel, window, more...);
+}
+
+}  // namespace
 
 ScanScope::ScanScope(std::string_view text) : outer_(std::exchange(in_scope, StableText(text))) {}
 ScanScope::~ScanScope() { in_scope = outer_; }
 
 std::size_t find_word_edges(std::string_view window, bool in_word, Positions& edges) {
-  return MRLOCAL_KERNEL(scan_word_edges)(window, in_scope.pads(window), in_word, edges.data());
+  return scan_padded(MRLOCAL_KERNEL(scan_word_edges), window, in_word, edges.data());
 }
 
 std::size_t find_bytes(std::string_view window, std::string_view wanted, Positions& found) {
-  return MRLOCAL_KERNEL(scan_bytes)(window, in_scope.pads(window), wanted, found.data());
+  return scan_padded(MRLOCAL_KERNEL(scan_bytes), window, wanted, found.data());
 }
 
 Survey survey(std::string_view text) { return MRLOCAL_KERNEL(scan_survey)(text); }

@@ -21,7 +21,7 @@ struct Survey {
 Survey survey(std::string_view text);
 
 // While this lives, the thread's scanners load whole vectors past the end of any piece of `text`,
-// such as a line. Otherwise they must copy the end of each piece, which costs more than the scan.
+// such as a line. Otherwise they must copy each piece, which costs more than the scan.
 class ScanScope {
  public:
   explicit ScanScope(std::string_view text);

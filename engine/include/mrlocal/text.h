@@ -29,17 +29,14 @@ void for_each_word(std::string_view text, Visit visit) {
   for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
     const std::string_view window = text.substr(base, detail::scan_window);
     const std::size_t count = detail::find_word_edges(window, open != nullptr, edges);
-    std::size_t i = 0;
+    const std::uint32_t* edge = edges.data();
+    const std::uint32_t* last = edge + count;
     if (open != nullptr) {
-      if (count == 0) continue;
-      visit(std::string_view(open, window.data() + edges[i++]));
+      if (edge == last) continue;
+      visit(std::string_view(open, window.data() + *edge++));
     }
-    const std::size_t last = count - (count - i) % 2;
-#pragma GCC unroll 2
-    for (; i != last; i += 2) {
-      visit(std::string_view(window.data() + edges[i], edges[i + 1] - edges[i]));
-    }
-    open = last < count ? window.data() + edges[last] : nullptr;
+    open = (last - edge) % 2 != 0 ? window.data() + *--last : nullptr;
+    for (; edge != last; edge += 2) visit(std::string_view(window.data() + edge[0], edge[1] - edge[0]));
   }
   if (open != nullptr) visit(std::string_view(open, text.data() + text.size()));
 }
