@@ -26,9 +26,12 @@ struct Arguments {
 struct LineFormat {
   // The key ends at the separator after its last field. With fewer, it is the whole line.
   std::pair<std::string_view, std::string_view> split(std::string_view line) const {
-    std::size_t end = key_only ? line.npos : line.find(separator);
+    const auto find = [&](std::size_t from) {
+      return separator.size() == 1 ? line.find(separator[0], from) : line.find(separator, from);
+    };
+    std::size_t end = key_only ? line.npos : find(0);
     for (std::size_t field = 1; field < key_fields && end != line.npos; ++field) {
-      end = line.find(separator, end + separator.size());
+      end = find(end + separator.size());
     }
     if (end == line.npos) return {line, line.substr(line.size())};
     return {line.substr(0, end), line.substr(end + separator.size())};

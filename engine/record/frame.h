@@ -42,6 +42,9 @@ class SpillStore {
   // Writers with different numbers mostly get different files, and so do not wait for each other.
   Frame write(std::string_view records, std::size_t writer);
   sys::File create_file() const;
+  // Freeing a large file takes a while, so workers may share the task. Frames keep theirs alive.
+  static constexpr std::size_t most_files = 8;
+  void drop_file(std::size_t number) { slots_[number].file.reset(); }
   std::uint64_t bytes_written() const { return bytes_written_; }
 
  private:
@@ -52,7 +55,7 @@ class SpillStore {
   };
 
   std::string directory_;
-  std::array<Slot, 8> slots_;
+  std::array<Slot, most_files> slots_;
   std::atomic<std::uint64_t> bytes_written_ = 0;
 };
 

@@ -93,6 +93,7 @@ void Sorter::add(std::string_view records) {
   const std::size_t most = is_one ? 1 : records.size() / smallest_record;
   auto* out = reinterpret_cast<Entry*>(entries_.room(most * sizeof(Entry)));
   for_each_record(records, [&out, depth = depth_](const char* start, Record record) {
+    __builtin_prefetch(start + 2048);
     *out++ = {word_at(record.key, depth), start};
   });
   entries_.set_end(reinterpret_cast<char*>(out));

@@ -8,8 +8,6 @@
 
 namespace mrlocal::detail {
 
-ByteBuffer::~ByteBuffer() { std::free(begin_); }
-
 void ByteBuffer::grow(std::size_t more) {
   constexpr std::size_t smallest = 64;
   constexpr std::size_t large = 64 * kib;

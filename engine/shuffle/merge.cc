@@ -107,6 +107,7 @@ class MergeCursor final : public Cursor {
       last_word_ = winner.word;
       previous_key = record.key;
       reader.set_next(record.end());
+      __builtin_prefetch(record.end() + 256);
       if (!reader.has_record()) {  // Its next frame would overwrite records of this batch.
         winner_ran_dry_ = true;
         break;
@@ -156,10 +157,11 @@ class MergeCursor final : public Cursor {
   void replay(Head head) {
     for (std::size_t node = (tree_.size() + head.reader) / 2; node > 0; node /= 2) {
       // The outcome is a coin toss, so it selects and does not branch.
-      const std::array pair = {head, tree_[node]};
-      const bool loses = precedes(pair[1], pair[0]);
-      head = pair[loses];
-      tree_[node] = pair[!loses];
+      const Head rival = tree_[node];
+      const std::uint64_t if_beaten = -std::uint64_t{precedes(rival, head)};
+      const Head change = {(head.word ^ rival.word) & if_beaten, (head.reader ^ rival.reader) & if_beaten};
+      head = {head.word ^ change.word, head.reader ^ change.reader};
+      tree_[node] = {rival.word ^ change.word, rival.reader ^ change.reader};
     }
     tree_[0] = head;
   }

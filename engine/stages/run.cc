@@ -100,6 +100,8 @@ void run_stages(Source& source, const Program& program, Destination& destination
   reduce_into(destination, *shuffle.finish(), shuffle.framing(), program, control);
   control.repeat(control.memory().spare_blocks(),
                  [&](std::size_t) { return control.memory().drop_spare_block(); });
+  if (store.bytes_written() == 0) return;
+  control.for_each(SpillStore::most_files, [&](std::size_t i, std::size_t) { store.drop_file(i); });
 }
 
 Stats execute(const Plan& plan, Control& control,

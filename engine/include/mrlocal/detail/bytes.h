@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <string_view>
@@ -87,7 +88,9 @@ class ByteBuffer {
     swap(other);
     return *this;
   }
-  ~ByteBuffer();
+  ~ByteBuffer() {
+ if (begin_ != nullptr) std::free(begin_);  // Most decoders never grow theirs.
+ }
 
   char* data() const { return begin_; }
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
