@@ -20,7 +20,7 @@ class NumberedSource : public Source {
     const std::size_t piece = next_++;
     if (piece >= pieces()) return false;
     control_.task(worker).number = piece;
-    map(piece, consumer.begin(place_of(piece)), control_.task(worker).totals);
+    map(piece, consumer.begin(piece), control_.task(worker).totals);
     consumer.end();
     return true;
   }

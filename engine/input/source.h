@@ -29,6 +29,8 @@ class Source {
   virtual ~Source() = default;
   virtual std::size_t pieces() const = 0;
   virtual std::size_t useful_workers() const { return pieces(); }
+  // No less than any place that a consumer is given. A split's place is its number.
+  virtual Place last_place() const { return pieces(); }
   // In the units of Progress.
   virtual std::uint64_t total() const = 0;
 

@@ -46,13 +46,14 @@ class TextSource final : public Source {
     pieces_ = splits      ? std::move(*splits)
               : by_split_ ? plan_splits(files_, records_, control)
                           : plan_chunks(files_, chunk_size_, records_, control);
+    has_streams_ = std::ranges::count(pieces_, Piece::Kind::stream, &Piece::kind) > 0;
   }
 
   std::size_t pieces() const override { return pieces_.size(); }
   std::size_t useful_workers() const override {
-    return std::ranges::count(pieces_, Piece::Kind::stream, &Piece::kind) > 0 ? control_.workers()
-                                                                              : pieces();
+    return has_streams_ ? control_.workers() : pieces();
   }
+  Place last_place() const override { return first_place_of(pieces()); }
   std::uint64_t total() const override {
     return std::ranges::all_of(files_, &InputFile::is_on_disk) ? total_ : 0;
   }
@@ -88,6 +89,10 @@ class TextSource final : public Source {
   };
 
   struct alignas(64) WorkerBuffer : ByteBuffer {};
+
+  Place first_place_of(std::size_t piece) const {
+    return has_streams_ ? place_of(piece, 0) : piece;
+  }
 
   Task& start_task(std::size_t piece, std::size_t worker) {
     Task& task = control_.task(worker);
@@ -139,7 +144,7 @@ class TextSource final : public Source {
     lock.unlock();
 
     Task& task = start_task(number, worker);
-    Mapper& mapper = consumer.begin(place_of(number));
+    Mapper& mapper = consumer.begin(first_place_of(number));
     if (piece.kind == Piece::Kind::slice) {
       map_slice(*sliced, piece.begin, is_last ? PlainFile::no_limit : piece.end, mapper, worker);
     } else if (piece.kind == Piece::Kind::exact_slice) {
@@ -200,6 +205,7 @@ class TextSource final : public Source {
   std::size_t chunk_size_ = 0;
   std::size_t stream_chunk_size_ = 0;
   std::vector<Piece> pieces_;
+  bool has_streams_ = false;
   std::vector<WorkerBuffer> buffers_;
 
   std::mutex mutex_;

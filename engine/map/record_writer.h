@@ -29,7 +29,7 @@ class RecordWriter {
     char* out = Record::write_header(start, key_size, value_size);
     if (many_parts_) assign_part(record.key, out);
     out = copy_padded(copy_padded(out + key_prefix_, record.key), record.value);
-    store(out, pile_.place());  // Kept only if there is a suffix.
+    store(out, pile_.place());  // Kept only as far as the suffix goes.
     pile_.commit(out + value_suffix_);
     return start;
   }

@@ -2,28 +2,32 @@
 
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "mrlocal/detail/program.h"
+#include "runtime/units.h"
 
 namespace mrlocal::detail {
 
 // A chunk's rank in the input.
 using Place = std::uint64_t;
-constexpr Place place_of(std::size_t piece, std::size_t chunk = 0) { return piece << 32 | chunk; }
-constexpr std::size_t piece_of(Place place) { return place >> 32; }
+// Where the number of a piece's chunks is not known in advance.
+constexpr Place place_of(std::size_t piece, std::size_t chunk) { return piece << 32 | chunk; }
 
 using PartNumber = std::uint16_t;
 
 class Framing {
  public:
-  Framing(const Program& program, const Options& options)
+  Framing(const Program& program, const Options& options, Place last_place)
       : program_(program),
         key_prefix_(options.reducers > 1 && !options.total_order ? sizeof(PartNumber) : 0),
-        value_suffix_(values_have_order(program.shape()) ? sizeof(Place) : 0) {}
+        value_suffix_(
+            values_have_order(program.shape()) ? divide_up(std::bit_width(last_place | 1), 8) : 0) {
+  }
 
   // With several parts chosen by key, the part's number goes before the key.
   std::size_t key_prefix() const { return key_prefix_; }
@@ -32,10 +36,10 @@ class Framing {
   }
 
   // Where the order of a key's values can be seen, the chunk's place goes after the value, for the
-  // merge of runs that hold interleaved chunks.
+  // merge of runs that hold interleaved chunks. It takes no more bytes than the last place does.
   std::size_t value_suffix() const { return value_suffix_; }
   Place place_in(Record record) const {
-    return value_suffix_ == 0 ? 0 : load<Place>(record.end() - sizeof(Place));
+    return load_trimmed({record.end() - value_suffix_, value_suffix_});
   }
 
   // The leading bytes that a framed key shares with its whole group.

@@ -159,7 +159,8 @@ class MergeCursor final : public Cursor {
       // The outcome is a coin toss, so it selects and does not branch.
       const Head rival = tree_[node];
       const std::uint64_t if_beaten = -std::uint64_t{precedes(rival, head)};
-      const Head change = {(head.word ^ rival.word) & if_beaten, (head.reader ^ rival.reader) & if_beaten};
+      const Head change = {(head.word ^ rival.word) & if_beaten,
+                           (head.reader ^ rival.reader) & if_beaten};
       head = {head.word ^ change.word, head.reader ^ change.reader};
       tree_[node] = {rival.word ^ change.word, rival.reader ^ change.reader};
     }

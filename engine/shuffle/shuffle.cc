@@ -34,8 +34,11 @@ std::size_t largest_frame(const SortedRun& run) {
 
 }  // namespace
 
-Shuffle::Shuffle(const Program& program, Control& control, SpillStore& store)
-    : program_(program), control_(control), store_(store), framing_(program, control.options()) {
+Shuffle::Shuffle(const Program& program, Control& control, SpillStore& store, Place last_place)
+    : program_(program),
+      control_(control),
+      store_(store),
+      framing_(program, control.options(), last_place) {
   const auto parts = static_cast<std::size_t>(control.options().reducers);
   if (control.options().total_order && parts > 1)
     rank_sample_ = std::make_unique<RankSample>(parts);

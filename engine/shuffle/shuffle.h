@@ -25,7 +25,7 @@ namespace mrlocal::detail {
 
 class Shuffle {
  public:
-  Shuffle(const Program& program, Control& control, SpillStore& store);
+  Shuffle(const Program& program, Control& control, SpillStore& store, Place last_place);
 
   const Framing& framing() const { return framing_; }
   // Null unless several parts are in a total order. Every key must be added to it.

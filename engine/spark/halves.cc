@@ -87,6 +87,7 @@ class BlockSource final : public Source {
       : blocks_(std::move(blocks)), buffers_(control.workers()) {}
 
   std::size_t pieces() const override { return buffers_.size(); }
+  Place last_place() const override { return ~Place{0}; }
   std::uint64_t total() const override { return 0; }
 
   bool feed(Consumer& consumer, std::size_t worker) override {

@@ -133,7 +133,7 @@ void ClusterTask::run(const Program& program, bool map_only, Control& control) {
   }
   const auto source = open_splits(program, control);
   if (map_only) return write_output(*source, program, control);
-  const auto destination = block_destination(out_, false, place_of(first_));
+  const auto destination = block_destination(out_, false, place_of(first_, 0));
   SpillStore store(default_spill_directory(control.options()));
   run_stages(*source, *map_half(program), *destination, store, control);
   for (const Stats::Part& part : destination->commit()) {

@@ -16,7 +16,7 @@ class WritingWorker final : public Consumer, Collector {
         mapper_(program.make_mapper(task_, *this)) {}
 
   Mapper& begin(Place place) override {
-    sink_.emplace(writer_, piece_of(place));
+    sink_.emplace(writer_, place);
     mapper_->begin();
     return *mapper_;
   }

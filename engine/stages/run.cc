@@ -95,7 +95,7 @@ void run_stages(Source& source, const Program& program, Destination& destination
                 Control& control) {
   const absl::Cleanup free_spare_blocks = [&] { control.memory().stop_recycling(); };
   if (control.options().reducers == 0) return map_into(destination, source, program, control);
-  Shuffle shuffle(program, control, store);
+  Shuffle shuffle(program, control, store, source.last_place());
   map_into(shuffle, source, program, control);
   reduce_into(destination, *shuffle.finish(), shuffle.framing(), program, control);
   control.repeat(control.memory().spare_blocks(),

@@ -71,7 +71,7 @@ struct PositionWriter {
   HWY_INLINE void append(Mask mask, std::size_t base) {
     std::uint32_t* const end = out + hwy::PopCount(mask);
     // Only AVX-512 compresses in one instruction. Emulating it is far slower than the loop.
-    end - out > few && hn::Lanes(positions) == 16 ? compress(mask, base) : count_zeros(mask, base);
+    end - out > few&& hn::Lanes(positions) == 16 ? compress(mask, base) : count_zeros(mask, base);
     out = end;
   }
 
@@ -95,7 +95,8 @@ struct PositionWriter {
     do {
 #pragma GCC unroll 4
       for (int i = 0; i < few; ++i, mask &= mask - 1) {
-        *out++ = static_cast<std::uint32_t>(base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
+        *out++ = static_cast<std::uint32_t>(
+            base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
       }
     } while (mask != 0);
   }
@@ -171,8 +172,7 @@ std::size_t scan_ascii(std::string_view text) {
   return size;
 }
 
-std::size_t scan_bytes(std::string_view text, std::string_view wanted,
-                       std::uint32_t* out) {
+std::size_t scan_bytes(std::string_view text, std::string_view wanted, std::uint32_t* out) {
   return count_positions(text, ByteScanner{{out}, wanted});
 }
 

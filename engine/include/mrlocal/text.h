@@ -36,7 +36,8 @@ void for_each_word(std::string_view text, Visit visit) {
       visit(std::string_view(open, window.data() + *edge++));
     }
     open = (last - edge) % 2 != 0 ? window.data() + *--last : nullptr;
-    for (; edge != last; edge += 2) visit(std::string_view(window.data() + edge[0], edge[1] - edge[0]));
+    for (; edge != last; edge += 2)
+      visit(std::string_view(window.data() + edge[0], edge[1] - edge[0]));
   }
   if (open != nullptr) visit(std::string_view(open, text.data() + text.size()));
 }

@@ -89,8 +89,8 @@ class ByteBuffer {
     return *this;
   }
   ~ByteBuffer() {
- if (begin_ != nullptr) std::free(begin_);  // Most decoders never grow theirs.
- }
+    if (begin_ != nullptr) std::free(begin_);  // Most decoders never grow theirs.
+  }
 
   char* data() const { return begin_; }
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
