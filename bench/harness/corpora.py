@@ -32,10 +32,13 @@ def generated(kind: str, size: int) -> Path:
     return cached(f"{kind}-{size / MB:g}", lambda path: shell(script, path, generator, kind, size))
 
 
-def prose(copies: int) -> Path:
-    bible = cached("bible", lambda path: shell('bible -l10000 gen1:1-rev22:21 >"$1"', path))
+def repeated(name: str, source: Path, copies: int) -> Path:
     script = 'for _ in $(seq "$3"); do cat "$2"; done >"$1"'
-    return cached(f"prose-{copies}", lambda path: shell(script, path, bible, copies))
+    return cached(f"{name}-{copies}", lambda path: shell(script, path, source, copies))
+
+
+def bible() -> Path:
+    return cached("bible", lambda path: shell('bible -l10000 gen1:1-rev22:21 >"$1"', path))
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,13 @@ class Corpora:
     divisor: int = 1
 
     def get(self, name: str, times: int = 1) -> Path:
+        copies = max(100 * times // self.divisor, 1)
         if name == "prose":
-            return prose(max(100 * times // self.divisor, 1))
+            return repeated(name, bible(), copies)
+        if name == "docs-zh":
+            return repeated(name, joined(name, "-path '*/translations/zh_CN/*'"), copies)
+        if name == "oneword":
+            return derived(self.get("equal"), "-oneword", "tr -d ' \\n'")
         if name == "code":
             return self.shortened(joined("code", "-name '*.[ch]'"))
         if name == "docs":

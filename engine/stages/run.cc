@@ -2,7 +2,6 @@
 
 #include "mrlocal/run.h"
 
-#include <future>
 #include <optional>
 #include <set>
 #include <utility>
@@ -22,30 +21,6 @@
 namespace mrlocal {
 namespace detail {
 namespace {
-
-void check_options(const Plan& plan) {
-  const auto require = [](bool holds, const auto&... message) {
-    if (!holds) throw Error(Error::Kind::usage, to_text(message...));
-  };
-  const Options& options = plan.options;
-  const Program::Shape shape = plan.program->shape();
-  require(options.threads >= 0 && options.threads <= max_threads,
-          "the number of threads must be at most ", max_threads, ", not ", options.threads);
-  require(options.reducers >= 0 && options.reducers <= max_reducers,
-          "the number of reducers must be from 0 to ", max_reducers, ", not ", options.reducers);
-  require(options.memory == 0 || options.memory >= min_memory,
-          "the memory budget must be at least ", size_text(min_memory), ", not ",
-          size_text(options.memory));
-  require(options.split_size > 0, "the split size must be at least 1");
-  require(options.basename.find('/') == std::string::npos,
-          "the parts' base name must not hold a /");
-  require(!(options.total_order && shape.partitions),
-          "a job with its own partition cannot have a total order");
-  require(!(options.reducers == 0 && shape.reduce_changes_types &&
-            std::holds_alternative<SharedRun*>(plan.output)),
-          "with no reducers, this job does not emit the types that its Result holds");
-  if (!options.encoding.empty()) check_encoding(options.encoding);
-}
 
 std::optional<OutputPath> output_path(const Output* output, const Options& options) {
   const auto* const directory =
@@ -75,15 +50,31 @@ std::unique_ptr<Source> open_source(const Plan& plan, Listing listing, Control& 
   return text_source(std::move(listing.files), *plan.program, control);
 }
 
-Stats run_checked(const Plan& plan, Control& control) {
-  if (plan.runner) return plan.runner(plan, control);
-  return execute(plan, control, [&](Listing listing, Destination& destination, SpillStore& store) {
-    run_stages(*open_source(plan, std::move(listing), control), *plan.program, destination, store,
-               control);
-  });
-}
-
 }  // namespace
+
+void check_options(const Plan& plan) {
+  const auto require = [](bool holds, const auto&... message) {
+    if (!holds) throw Error(Error::Kind::usage, to_text(message...));
+  };
+  const Options& options = plan.options;
+  const Program::Shape shape = plan.program->shape();
+  require(options.threads >= 0 && options.threads <= max_threads,
+          "the number of threads must be at most ", max_threads, ", not ", options.threads);
+  require(options.reducers >= 0 && options.reducers <= max_reducers,
+          "the number of reducers must be from 0 to ", max_reducers, ", not ", options.reducers);
+  require(options.memory == 0 || options.memory >= min_memory,
+          "the memory budget must be at least ", size_text(min_memory), ", not ",
+          size_text(options.memory));
+  require(options.split_size > 0, "the split size must be at least 1");
+  require(options.basename.find('/') == std::string::npos,
+          "the parts' base name must not hold a /");
+  require(!(options.total_order && shape.partitions),
+          "a job with its own partition cannot have a total order");
+  require(!(options.reducers == 0 && shape.reduce_changes_types &&
+            std::holds_alternative<SharedRun*>(plan.output)),
+          "with no reducers, this job does not emit the types that its Result holds");
+  if (!options.encoding.empty()) check_encoding(options.encoding);
+}
 
 std::string default_spill_directory(const Options& options) {
   if (!options.temp_dir.empty()) return options.temp_dir;
@@ -139,6 +130,14 @@ Stats execute(const Plan& plan, Control& control,
   return stats;
 }
 
+Stats run_checked(const Plan& plan, Control& control) {
+  if (plan.runner) return plan.runner(plan, control);
+  return execute(plan, control, [&](Listing listing, Destination& destination, SpillStore& store) {
+    run_stages(*open_source(plan, std::move(listing), control), *plan.program, destination, store,
+               control);
+  });
+}
+
 Stats run_plan(const Plan& plan) {
   check_options(plan);
   Control control(plan.options);
@@ -150,38 +149,6 @@ Stats run_plan(const Plan& plan) {
 void Output::check(const Input& input, const Options& options) const {
   const auto path = detail::output_path(this, options);
   if (path && path->check_free()) detail::check_spared(detail::list_input(input, options), *path);
-}
-
-struct Handle::State {
-  explicit State(detail::Plan planned) : plan(std::move(planned)), control(plan.options) {}
-  ~State() {
-    control.cancel();
-    if (outcome.valid()) outcome.wait();
-  }
-
-  detail::Plan plan;
-  detail::Control control;
-  std::shared_future<Stats> outcome;
-};
-
-Handle::Handle(detail::Plan plan) {
-  detail::check_options(plan);
-  state_ = std::make_unique<State>(std::move(plan));
-  state_->outcome = std::async(std::launch::async, [&state = *state_] {
-    return detail::run_checked(state.plan, state.control);
-  });
-}
-
-Handle::Handle(Handle&&) noexcept = default;
-Handle& Handle::operator=(Handle&&) noexcept = default;
-Handle::~Handle() = default;
-
-Progress Handle::progress() const { return state_->control.progress(); }
-void Handle::cancel() { state_->control.cancel(); }
-Stats Handle::wait() const { return state_->outcome.get(); }
-
-bool Handle::wait_for(std::chrono::milliseconds timeout) const {
-  return state_->outcome.wait_for(timeout) == std::future_status::ready;
 }
 
 }  // namespace mrlocal

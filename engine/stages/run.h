@@ -14,6 +14,11 @@
 
 namespace mrlocal::detail {
 
+// Throws a usage Error if the options make no sense for this job.
+void check_options(const Plan& plan);
+// All that follows that check.
+Stats run_checked(const Plan& plan, Control& control);
+
 // Checks the output, lists the input, lets `work` write the parts, and publishes them.
 Stats execute(const Plan& plan, Control& control,
               absl::FunctionRef<void(Listing, Destination&, SpillStore&)> work);

@@ -12,8 +12,8 @@ from .interfaces import library_rows, slow_rows, streaming_rows
 from .jobs import job_rows
 from .scaling import scaling_rows
 
-AWKWARD = ["prefixed", "json", "uniform1m", "uniform5m", "oneline"]
-UNTUNED = ["chinese", "docs", "longkeys", "sorted", "hotkey", "equal", "drift"]
+AWKWARD = ["prefixed", "json", "uniform1m", "uniform5m", "oneline", "oneword"]
+UNTUNED = ["chinese", "docs-zh", "docs", "longkeys", "sorted", "hotkey", "equal", "drift"]
 
 
 def feature_rows(corpora: Corpora) -> Iterator[Row]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from ..corpora import Corpora, derived
 from ..peers import clickhouse, counters, mrlocal, pipeline
 from ..timing import Contender, Row
-from ..workspace import BIN, OUT
-from .common import against_databases, against_default, row_on, wordcount
+from ..workspace import BIN, OUT, THREADS
+from .common import against_databases, against_default, baseline, row_on, wordcount
 
 
 def counting_rows(corpora: Corpora) -> Iterator[Row]:
@@ -53,6 +53,11 @@ def counting_rows(corpora: Corpora) -> Iterator[Row]:
         )
         return [wordcount(encoded, "--encoding", "gbk"), piped]
 
+    def compressed(codec: str, tool: str, source: Path) -> list[Contender]:
+        script = f'"$1" wordcount -q "$2" - | {tool}'
+        piped = pipeline(f"mrlocal, then {tool}", script, BIN / "mrlocal", source)
+        return [wordcount(source, "--compress", codec), baseline(piped)]
+
     yield row("count/fields", "access", fields)
     yield row("count/csv", "access", csv)
     yield row("count/json", "json", json_field)
@@ -68,10 +73,10 @@ def counting_rows(corpora: Corpora) -> Iterator[Row]:
         against_default("--tokens", "words", "--lower", same_output=False),
     )
     yield row(
-        "count/chinese-words", "chinese", against_default("--tokens", "words", same_output=False)
+        "count/chinese-words", "docs-zh", against_default("--tokens", "words", same_output=False)
     )
     yield row(
-        "count/chinese-chars", "chinese", against_default("--tokens", "chars", same_output=False)
+        "count/chinese-chars", "docs-zh", against_default("--tokens", "chars", same_output=False)
     )
     for corpus in ("zipf", "unique"):
         yield row(f"count/top10-{corpus}", corpus, against_default("--top", 10, same_output=False))
@@ -80,3 +85,5 @@ def counting_rows(corpora: Corpora) -> Iterator[Row]:
     )
     yield row("input/stdin", "zipf", from_stdin)
     yield row("input/gbk", "chinese", gbk)
+    for codec, tool in (("gz", "gzip -1"), ("zst", f"zstd -T{THREADS}"), ("bz2", "bzip2")):
+        yield row(f"output/{codec}", "zipf", partial(compressed, codec, tool))

@@ -1,7 +1,8 @@
 """Streaming, the library, and the slow peers."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -43,24 +44,24 @@ def streaming_rows(corpora: Corpora) -> Iterator[Row]:
         peer = pipeline("mapper | sort | reducer", f'{mapper} <"$1" | sort | {reducer}', source)
         return [streaming(source, mapper, reducer, "-numReduceTasks", THREADS), peer]
 
-    def cat() -> list[Contender]:
+    def cat(*others: Callable[[Path], Contender]) -> list[Contender]:
         source = corpora.get("records")
-        return [
-            streaming(source, "cat", "cat"),
-            baseline(mrlocal("sort", source, OUT, label="mrlocal sort")),
-        ]
+        return [streaming(source, "cat", "cat"), *(other(source) for other in others)]
 
-    def pipes() -> list[Contender]:
-        source = corpora.get("records")
-        script = 'cat "$2" | cat | "$1" sort -q - - | cat'
-        return [
-            streaming(source, "cat", "cat"),
-            baseline(pipeline("mrlocal sort between pipes", script, BIN / "mrlocal", source)),
-        ]
+    def shell_sort(source: Path) -> Contender:
+        script = f'cat "$1" | sort -S 8G --parallel={THREADS} | cat'
+        return replace(pipeline("cat | sort | cat", script, source), reformat="sed 's/$/\\t/'")
+
+    def built_in(source: Path) -> Contender:
+        return baseline(mrlocal("sort", source, OUT, label="mrlocal sort"))
+
+    def pipes(source: Path) -> Contender:
+        return baseline(pipeline("four pipes", 'cat "$1" | cat | cat | cat | cat', source))
 
     yield Row("streaming/python", python, any_order=True)
-    yield Row("streaming/cat", cat)
-    yield Row("streaming/pipes", pipes)
+    yield Row("streaming/cat", partial(cat, shell_sort))
+    yield Row("streaming/cat-over-sort", partial(cat, built_in))
+    yield Row("streaming/cat-over-pipes", partial(cat, pipes))
 
 
 def library_rows(corpora: Corpora) -> Iterator[Row]:

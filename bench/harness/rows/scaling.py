@@ -54,4 +54,12 @@ def scaling_rows(corpora: Corpora) -> Iterator[Row]:
     yield row("budget/sort", "records", sort_in_budget)
     for corpus in ("prose", "unique"):
         yield Row(f"tenfold/{corpus}", partial(tenfold, corpus))
+    yield row(
+        "j64/tenfold",
+        "zipf",
+        lambda source: [
+            wordcount(source, "-j64", *[source] * 9),
+            baseline(wordcount(source, "-j64", label="a tenth")),
+        ],
+    )
     yield Row("input/tree", tree)

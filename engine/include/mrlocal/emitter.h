@@ -1,4 +1,10 @@
 // The `out` that map, reduce and their hooks receive. It belongs to one thread, for one call.
+//
+//   void map(std::string_view line, auto& out) const {
+//     if (line.size() < 4) out.fail("the line has no year");  // Names the file and the line.
+//     out.counter("Lines", "read") += 1;
+//     out.emit(line.substr(0, 4), out.offset());
+//   }
 
 #pragma once
 

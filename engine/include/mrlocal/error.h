@@ -1,3 +1,11 @@
+// How mrlocal fails.
+//
+//   try {
+//     mrlocal::run(job, "books", "counts");
+//   } catch (const mrlocal::Error& error) {
+//     if (error.kind() != mrlocal::Error::Kind::output_exists) throw;
+//   }
+
 #pragma once
 
 #include <stdexcept>

@@ -1,3 +1,10 @@
+// The settings of one job. Left alone, they give Hadoop's result on all cores.
+//
+//   mrlocal::Options options;
+//   options.reducers = 4;
+//   options.encoding = "gbk";
+//   mrlocal::run(job, "books", "counts", options);
+
 #pragma once
 
 #include <cstddef>

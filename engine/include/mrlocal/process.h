@@ -1,5 +1,10 @@
 // A child process on three pipes, for jobs that hand their records to another program.
 // Link with mrlocal::cli.
+//
+//   mrlocal::Process upper({.arguments = {"tr", "a-z", "A-Z"},
+//                           .on_output = [](std::string_view lines) { std::cout << lines; }});
+//   upper.write("hello\n");
+//   if (const std::string ending = upper.finish(); !ending.empty()) std::cerr << "tr " << ending;
 
 #pragma once
 

@@ -1,5 +1,9 @@
 // Keys whose fields are known only at run time. Build one as a string, field by field; such strings
 // sort as the tuples of those fields would.
+//
+//   std::string key;
+//   mrlocal::append_sort_field(key, name);
+//   if (by_year) mrlocal::append_sort_field(key, mrlocal::Descending(year));
 
 #pragma once
 

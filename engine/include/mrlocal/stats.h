@@ -1,4 +1,7 @@
 // What a job tells about itself, while it runs and afterwards.
+//
+//   const mrlocal::Stats stats = mrlocal::run(job, "books", "counts");
+//   std::cout << stats.map_input_records << ' ' << stats.counters.get("Lines", "skipped");
 
 #pragma once
 

@@ -1,3 +1,11 @@
+// What reduce reads.
+//
+//   void reduce(std::string_view station, auto& values, auto& out) const {
+//     double highest = *values.begin();  // A group is never empty.
+//     for (const double celsius : values) highest = std::max(highest, celsius);
+//     out.emit(station, highest);
+//   }
+
 #pragma once
 
 #include <cstddef>

@@ -1,0 +1,70 @@
+#include "runtime/pages.h"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "mrlocal/detail/bytes.h"
+#include "runtime/system.h"
+
+namespace mrlocal::detail {
+namespace {
+
+constexpr std::size_t largest_page = 64 * kib;
+
+// Large buffers are mappings of their own, so that freeing one lowers the resident size.
+bool is_mapped(std::size_t size) { return size + padding >= 128 * kib; }
+
+// A huge page is had sooner than half as much memory in small ones.
+std::size_t mapped_length(std::size_t size) {
+  return round_up(size, size % huge_page > huge_page / 2 + padding ? huge_page : largest_page);
+}
+
+char* map_pages(std::size_t size) {
+  const std::size_t length = mapped_length(size);
+  const std::size_t slack = length >= huge_page ? huge_page : 0;
+  void* const mapping =
+      ::mmap(nullptr, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  char* start = static_cast<char*>(mapping);
+  if (slack > 0) {
+    // Huge pages need alignment, and spare a large table most of its TLB misses.
+    const auto address = reinterpret_cast<std::uintptr_t>(start);
+    const std::size_t lead = round_up(address, huge_page) - address;
+    if (lead > 0) ::munmap(start, lead);
+    start += lead;
+    ::munmap(start + length, slack - lead);
+    ::madvise(start, length, MADV_HUGEPAGE);
+  }
+  // One call is cheaper than a fault per page. And a table is read before it is written, which
+  // would map the shared zero page first, and then interrupt every core to replace it.
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which kernels before 5.14 refuse.
+  ::madvise(start, size, populate_write);
+  return start;
+}
+
+}  // namespace
+
+bool comes_zeroed(std::size_t size) { return is_mapped(size); }
+
+char* obtain(std::size_t size) {
+  const std::size_t padded = size + padding;
+  char* data = nullptr;
+  const auto ask = [&] {
+    data = is_mapped(size) ? map_pages(padded) : static_cast<char*>(std::malloc(padded));
+    return data != nullptr ? 0 : -1;
+  };
+  if (sys::call("allocate", ask) == -1) sys::fail_to_allocate(size);
+  return data;
+}
+
+void give_back(char* data, std::size_t size) {
+  if (!is_mapped(size)) {
+    std::free(data);
+  } else {
+    ::munmap(data, mapped_length(size + padding));
+  }
+}
+
+}  // namespace mrlocal::detail

@@ -1,0 +1,41 @@
+#include <future>
+#include <utility>
+
+#include "mrlocal/run.h"
+#include "stages/run.h"
+
+namespace mrlocal {
+
+struct Handle::State {
+  explicit State(detail::Plan planned) : plan(std::move(planned)), control(plan.options) {}
+  ~State() {
+    control.cancel();
+    if (outcome.valid()) outcome.wait();
+  }
+
+  detail::Plan plan;
+  detail::Control control;
+  std::shared_future<Stats> outcome;
+};
+
+Handle::Handle(detail::Plan plan) {
+  detail::check_options(plan);
+  state_ = std::make_unique<State>(std::move(plan));
+  state_->outcome = std::async(std::launch::async, [&state = *state_] {
+    return detail::run_checked(state.plan, state.control);
+  });
+}
+
+Handle::Handle(Handle&&) noexcept = default;
+Handle& Handle::operator=(Handle&&) noexcept = default;
+Handle::~Handle() = default;
+
+Progress Handle::progress() const { return state_->control.progress(); }
+void Handle::cancel() { state_->control.cancel(); }
+Stats Handle::wait() const { return state_->outcome.get(); }
+
+bool Handle::wait_for(std::chrono::milliseconds timeout) const {
+  return state_->outcome.wait_for(timeout) == std::future_status::ready;
+}
+
+}  // namespace mrlocal
