@@ -27,6 +27,8 @@ if(MRLOCAL_THREAD_SCHEDULER)
   list(TRANSFORM engine_sources REPLACE ".*/runtime/scheduler.cc" ${PROJECT_SOURCE_DIR}/tests/support/thread_scheduler.cc)
 endif()
 mrlocal_library(engine ${engine_sources})
+# It reads and writes arrays of pointers as vectors of integers.
+set_source_files_properties(map/key_columns.cc PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 target_compile_features(mrlocal_engine PUBLIC cxx_std_20)
 target_include_directories(mrlocal_engine PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -52,7 +52,7 @@ int count(int argc, char** argv) {
       .option("-d, --delimiter", "CHAR",
               "Fields end at CHAR, and not at runs of blanks. With , or ; they may be quoted.",
               delimiter)
-      .flag("--skip-header", "Leave out each file's first line.", skip_header)
+      .flag("--skip-header", "Leave out each file's first line that is not empty.", skip_header)
       .option(JsonField::option("Count this field of each JSON line.", json_field));
   counting.declare_options(command);
 

@@ -34,6 +34,7 @@ Columns::Columns(std::string_view list, std::string_view delimiter)
     marks_ = to_text(delimiter_.back(), escaped_bytes, csv_delimiter() != 0 ? "\"" : "");
 }
 
+// Quotes open and close by the rule that cut the records, that of Options::csv_delimiter.
 void Columns::split(std::string_view line, std::vector<Field>& fields, const Context& out) const {
   Field field;
   std::size_t start = 0;
@@ -43,8 +44,8 @@ void Columns::split(std::string_view line, std::vector<Field>& fields, const Con
     field.text = line.substr(start, end - start);
     if (in_quotes || after_quote > start) {
       if (in_quotes || line.find_first_not_of(' ', after_quote) < end) {
-        out.fail(
-            to_text("a quote is left open, or text follows its end, in field ", fields.size() + 1));
+        out.fail(to_text("a quote is left open, or text follows its end, in field ",
+                         fields.size() + 1, "; if the file is whole, check -d"));
       }
       field.text = line.substr(start + 1, after_quote - start - 2);
     }

@@ -74,8 +74,7 @@ std::optional<std::string_view> JsonField::pick(std::string_view line, const Con
     json::document document = parser.iterate(padded);
     std::optional<std::string_view> picked;
     const bool has_escapes = line.find('\\') != line.npos;
-    for (auto member : document.get_object()) {
-      auto& field = member;
+    for (auto field : document.get_object()) {
       if (!is_named(field, name_, has_escapes)) continue;
       if (!flatten_) {
         picked = text_of(field.value());

@@ -33,7 +33,8 @@ mrlocal \- MapReduce on one machine, with Hadoop's results
 is a file, a directory, a quoted glob, or \- for standard input.
 .I OUTPUT
 is a directory that does not exist yet, or \- for standard output.
-Options may stand anywhere.
+Options may stand anywhere after
+.IR JOB .
 .SH OPTIONS
 )"));
   describe(subcommands().front(), "common");

@@ -71,6 +71,7 @@ int main(int argc, char** argv) {
       .arguments("-input PATH... -output DIR [-mapper CMD] [-reducer CMD]", 0, 0)
       .example("-input books -output counts -mapper mapper.py -reducer reducer.py")
       .example("-input logs -output - -mapper 'cut -d \" \" -f 1' -reducer 'uniq -c'")
+      .example("-input books -output sorted -mapper cat -reducer cat -numReduceTasks 4")
       .defaults(defaults)
       .own_keys(streaming_keys())
       .option({"-input", "PATH...", "Files, directories or globs; each may be a list with commas.",

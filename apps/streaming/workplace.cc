@@ -15,6 +15,14 @@ namespace fs = std::filesystem;
 
 namespace {
 
+void copy_tree(const fs::path& from, const fs::path& to, const Driver& driver) {
+  driver.check_signals();
+  if (!fs::is_directory(from)) return fs::copy(from, to);
+  fs::create_directory(to, from);
+  for (const fs::path& entry : fs::directory_iterator(from))
+    copy_tree(entry, to / entry.filename(), driver);
+}
+
 void unpack(const fs::path& archive, const fs::path& directory, const Driver& driver) {
   fs::create_directory(directory);
   using Words = std::vector<std::string>;
@@ -96,7 +104,7 @@ void Workplace::ship(const std::string& item, bool is_archive, const Driver& dri
   }
   links_.insert(name);
   if (is_archive) return unpack(path, copy_of(name), driver);
-  fs::copy(path, copy_of(name), fs::copy_options::recursive);
+  copy_tree(path, copy_of(name), driver);
   fs::permissions(copy_of(name), fs::perms::owner_all, fs::perm_options::add);
 }
 

@@ -116,7 +116,7 @@ void ChunkReader::check_text(std::string_view text, bool is_ascii, bool has_nul,
   }
   if ((is_valid && !has_nul) || warned_.exchange(true)) return;
   control_.warn(to_text(quote(task.file), has_nul ? " has NUL bytes" : " is not valid UTF-8",
-                        ", and its bytes are kept as they are; if it is text, name its encoding, "
+                        ", and is read as it is; if it is text, name its encoding, "
                         "such as --encoding ",
                         has_nul ? "utf-16le" : "gbk"));
 }

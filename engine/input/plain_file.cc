@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "input/preamble.h"
 #include "input/signature.h"
 #include "runtime/units.h"
 
@@ -36,7 +37,7 @@ PlainFile::PlainFile(const InputFile& listed, const RecordFormat& records, Contr
   if (records.is_text()) {
     const std::string_view header = view(0, signature_size, window);
     if (!records.cuts_anywhere() || needs_decoding(header, listed.name, control.options())) return;
-    start_ = preamble_size(header, control.options());
+    start_ = preamble_size(header, listed.name, control.options());
   }
   is_plain_ = true;
   // A log that is still being written is read to the end of the line that it had reached.
@@ -87,6 +88,11 @@ void PlainFile::read(std::uint64_t begin, std::uint64_t end, ByteBuffer& buffer,
   }
   check_size();
   if (mapping_) Mapping::unload(text);
+}
+
+void PlainFile::let_go(std::uint64_t begin, std::uint64_t end) const {
+  constexpr std::size_t worth_a_call = 16 * kib;
+  if (mapping_ && end - begin >= worth_a_call) Mapping::unload(text_.substr(begin, end - begin));
 }
 
 void PlainFile::check_size() const {

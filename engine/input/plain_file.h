@@ -37,6 +37,8 @@ class PlainFile {
   // Calls `use` with the text between two cuts. Throws if the file was truncated meanwhile.
   void read(std::uint64_t begin, std::uint64_t end, ByteBuffer& buffer,
             absl::FunctionRef<void(Chunk)> use) const;
+  // Takes text that was only searched for a cut out of the resident set again.
+  void let_go(std::uint64_t begin, std::uint64_t end) const;
 
  private:
   std::string_view view(std::uint64_t offset, std::size_t size, ByteBuffer& buffer) const;

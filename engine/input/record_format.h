@@ -58,7 +58,8 @@ class RecordFormat {
 
  private:
   // Calls `visit(position)` until it returns false. As in a spreadsheet, a quote opens only at the
-  // start of a field, or right after one that closed.
+  // start of a field, or right after one that closed. So does `count`, in cutting a record into
+  // fields.
   void for_each_unquoted_line_end(std::string_view text, auto visit) const {
     bool quoted = false;
     std::size_t after_close = 0;

@@ -131,17 +131,6 @@ bool needs_decoding(std::string_view header, const std::string& name, const Opti
   return (format != nullptr && !format->is_encoding) || !encoding_of(format, options).empty();
 }
 
-std::size_t preamble_size(std::string_view header, const Options& options) {
-  std::size_t mark = header.starts_with(utf8_mark) ? utf8_mark.size() : 0;
-  const std::string for_excel = to_text("sep=", options.csv_delimiter);
-  for (const std::string_view line_end : {"\r\n", "\n"}) {
-    if (options.csv_delimiter != 0 && header.substr(mark).starts_with(to_text(for_excel, line_end)))
-      mark += for_excel.size() + line_end.size();
-  }
-  if (!options.skip_header) return mark;
-  return std::min(header.find_first_not_of("\r\n", mark), header.size());
-}
-
 Stream decode(Stream stream, const std::string& name, const Options& options) {
   constexpr int most_layers = 4;
   for (int layer = 0; layer <= most_layers; ++layer) {

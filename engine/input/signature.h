@@ -18,9 +18,6 @@ inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 // format that we know and do not read, and on a name that promises a codec that the bytes lack.
 bool needs_decoding(std::string_view header, const std::string& name, const Options& options);
 
-// How much of decoded text that starts with `header` comes before its first record.
-std::size_t preamble_size(std::string_view header, const Options& options);
-
 // Wraps the decoders around the stored bytes. A byte-order mark comes through, as `utf8_mark`.
 Stream decode(Stream stream, const std::string& name, const Options& options);
 

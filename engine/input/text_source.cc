@@ -175,6 +175,7 @@ class TextSource final : public Source {
     const RecordFormat& edges = by_split_ ? records_ : reader_.format();
     const std::uint64_t begin =
         after == 0 ? file.first_cut() : file.cut_after(after, edges, buffer, until);
+    file.let_go(after, begin == PlainFile::no_limit ? until : begin);
     if (begin == PlainFile::no_limit) return;  // One record runs through all of this slice.
     map_between(file, begin, file.cut_after(until, edges, buffer), mapper, worker);
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "input/preamble.h"
 #include "input/signature.h"
 #include "runtime/units.h"
 #include "text/scan.h"
@@ -59,7 +60,7 @@ TextStream::TextStream(const InputFile& listed, const RecordFormat& format, Cont
   bytes_ = decode(std::move(bytes_), listed.name, control.options());
   std::array<char, signature_size> first{};
   const std::string_view header(first.data(), bytes_->read(first));
-  offset_ = preamble_size(header, control.options());
+  offset_ = preamble_size(header, name_, control.options());
   lines_ = survey(header.substr(0, offset_)).line_ends;
   carried_.append(header.substr(offset_));
 }

@@ -34,7 +34,7 @@ struct alignas(64) KeyColumns {
   void pack(Batch& batch);
   // Does that, and looks at each short key's home slot, which fills in `totals` and `away`.
   void look_up(Batch& batch, Slots::View table);
-  // Hashes the keys that were too long, in that order.
+  // Hashes the keys that were too long. `hash` and `sampled` then go by position in `keys`.
   void hash_long(const Batch& batch, Indices keys);
   // Hashes the short keys in these slots.
   void hash_slots(const Slots::List& slots);

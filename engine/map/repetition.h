@@ -13,10 +13,9 @@ namespace mrlocal::detail {
 // tables, can; but it is likely to miss one hot key among distinct ones.
 class Repetition {
  public:
-  // Call `sample` with each key's hash for which `samples` holds.
+  // Call `sample` with each key's hash that has none of the `sample_bits`.
   static constexpr std::uint64_t sample_rate = 1024;
   static constexpr std::uint64_t sample_bits = (sample_rate - 1) << 22;
-  static bool samples(std::uint64_t hash) { return (hash & sample_bits) == 0; }
   void sample(std::uint64_t hash);
 
   // Reports a batch, and how many of its records the tables folded.

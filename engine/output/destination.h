@@ -10,7 +10,7 @@
 
 #include "mrlocal/detail/program.h"
 #include "output/output_path.h"
-#include "record/frame.h"
+#include "record/spill_store.h"
 #include "runtime/control.h"
 
 namespace mrlocal::detail {

@@ -10,7 +10,7 @@ namespace mrlocal::detail {
 
 Batcher::Batcher(Collector& collector, ValueLayout layout, const Task& task)
     : batch_(layout), collector_(collector), task_(task) {
-  copies_.room(16 * kib);  // Its part of the L1 cache.
+  copies_.room(16 * kib);
 }
 
 void Batcher::make_way(std::size_t bound) {

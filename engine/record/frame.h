@@ -2,13 +2,9 @@
 
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
-#include <string>
 #include <string_view>
 
 #include "mrlocal/detail/bytes.h"
@@ -29,34 +25,6 @@ struct Frame {
   std::uint64_t offset = 0;
   std::size_t size = 0;
   std::uint64_t checksum = 0;
-};
-
-std::uint64_t checksum_of(std::string_view bytes);
-
-// Writes frames to a few files that have no name, so that no one else can read them and they vanish
-// however the process ends. Thread-safe.
-class SpillStore {
- public:
-  explicit SpillStore(std::string directory) : directory_(std::move(directory)) {}
-
-  // Writers with different numbers mostly get different files, and so do not wait for each other.
-  Frame write(std::string_view records, std::size_t writer);
-  sys::File create_file() const;
-  // Freeing a large file takes a while, so workers may share the task. Frames keep theirs alive.
-  static constexpr std::size_t most_files = 8;
-  void drop_file(std::size_t number) { slots_[number].file.reset(); }
-  std::uint64_t bytes_written() const { return bytes_written_; }
-
- private:
-  struct Slot {
-    std::mutex mutex;
-    std::shared_ptr<const sys::File> file;
-    std::uint64_t size = 0;
-  };
-
-  std::string directory_;
-  std::array<Slot, most_files> slots_;
-  std::atomic<std::uint64_t> bytes_written_ = 0;
 };
 
 }  // namespace mrlocal::detail

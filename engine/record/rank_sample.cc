@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "record/frame.h"
+#include "record/checksum.h"
 #include "record/key.h"
 #include "runtime/units.h"
 

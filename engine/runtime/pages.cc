@@ -16,13 +16,8 @@ constexpr std::size_t largest_page = 64 * kib;
 // Large buffers are mappings of their own, so that freeing one lowers the resident size.
 bool is_mapped(std::size_t size) { return size + padding >= 128 * kib; }
 
-// A huge page is had sooner than half as much memory in small ones.
-std::size_t mapped_length(std::size_t size) {
-  return round_up(size, size % huge_page > huge_page / 2 + padding ? huge_page : largest_page);
-}
-
 char* map_pages(std::size_t size) {
-  const std::size_t length = mapped_length(size);
+  const std::size_t length = round_up(size, largest_page);
   const std::size_t slack = length >= huge_page ? huge_page : 0;
   void* const mapping =
       ::mmap(nullptr, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -63,7 +58,7 @@ void give_back(char* data, std::size_t size) {
   if (!is_mapped(size)) {
     std::free(data);
   } else {
-    ::munmap(data, mapped_length(size + padding));
+    ::munmap(data, round_up(size + padding, largest_page));
   }
 }
 

@@ -13,6 +13,7 @@
 #define HWY_DISABLED_TARGETS HWY_SSE4
 #else
 #define HWY_COMPILE_ONLY_STATIC
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #endif
 
 namespace mrlocal::detail {

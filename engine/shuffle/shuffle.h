@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "mrlocal/detail/program.h"
-#include "record/frame.h"
 #include "record/framing.h"
 #include "record/pile.h"
 #include "record/rank_sample.h"
+#include "record/spill_store.h"
 #include "runtime/control.h"
 #include "shuffle/merge.h"
 #include "shuffle/shuffled.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mrlocal/text.h"
-#include "record/frame.h"
+#include "record/checksum.h"
 #include "runtime/units.h"
 
 namespace mrlocal::detail::spark {

@@ -50,6 +50,14 @@ std::unique_ptr<Source> open_source(const Plan& plan, Listing listing, Control& 
   return text_source(std::move(listing.files), *plan.program, control);
 }
 
+// Left to one thread, giving back gigabytes of memory and disk would be much of a short job's time.
+void free_in_parallel(SpillStore& store, Control& control) {
+  Memory& memory = control.memory();
+  control.repeat(memory.spare_blocks(), [&](std::size_t) { return memory.drop_spare_block(); });
+  if (store.bytes_written() == 0) return;
+  control.for_each(SpillStore::most_files, [&](std::size_t i, std::size_t) { store.drop_file(i); });
+}
+
 }  // namespace
 
 void check_options(const Plan& plan) {
@@ -89,10 +97,7 @@ void run_stages(Source& source, const Program& program, Destination& destination
   Shuffle shuffle(program, control, store, source.last_place());
   map_into(shuffle, source, program, control);
   reduce_into(destination, *shuffle.finish(), shuffle.framing(), program, control);
-  control.repeat(control.memory().spare_blocks(),
-                 [&](std::size_t) { return control.memory().drop_spare_block(); });
-  if (store.bytes_written() == 0) return;
-  control.for_each(SpillStore::most_files, [&](std::size_t i, std::size_t) { store.drop_file(i); });
+  free_in_parallel(store, control);
 }
 
 Stats execute(const Plan& plan, Control& control,

@@ -9,7 +9,7 @@
 #include "input/source.h"
 #include "mrlocal/detail/program.h"
 #include "output/destination.h"
-#include "record/frame.h"
+#include "record/spill_store.h"
 #include "runtime/control.h"
 
 namespace mrlocal::detail {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "record/checksum.h"
 #include "record/rebatcher.h"
 #include "runtime/units.h"
 
@@ -29,20 +30,26 @@ Shards::Shards(Shuffle& shuffle, const Program& program, Control& control)
 
 void Shards::offer(Piler& piler, std::size_t worker) {
   if (shards_.empty() || piler.pile().bytes() < enough_bytes_ || !piler.keys_repeat()) return;
-  const std::vector<Segment> segments = piler.take();
-  std::vector<std::vector<const char*>> waiting(shards_.size());
+  // The pile is dealt out, and freed, in portions that fit in the cache.
+  std::vector<Segment> segments = piler.take();
+  for (auto first = segments.begin(), last = first; first != segments.end(); first = last) {
+    for (std::size_t bytes = 0; last != segments.end() && bytes < mib; ++last)
+      bytes += last->records.size();
+    deal({first, last}, worker);
+    for (Segment& segment : std::span(first, last)) segment.block.reset();
+  }
+}
+
+void Shards::deal(std::span<const Segment> segments, std::size_t worker) {
+  std::vector<std::vector<const char*>> hands(shards_.size());
   for (const Segment& segment : segments) {
     for_each_record(segment.records, [&](const char* start, Record record) {
-      const std::size_t shard = (checksum_of(record.key) >> 32) * shards_.size() >> 32;
-      waiting[shard].push_back(start);
-      if (waiting[shard].size() < Batch::max_size) return;
-      feed(shards_[shard], waiting[shard], worker);
-      waiting[shard].clear();
+      hands[(checksum_of(record.key) >> 32) * hands.size() >> 32].push_back(start);
     });
   }
-  for (std::size_t i = 0; i < shards_.size(); ++i) {
-    const std::size_t shard = (worker + i) % shards_.size();  // So that workers do not queue up.
-    feed(shards_[shard], waiting[shard], worker);
+  for (std::size_t i = 0; i < hands.size(); ++i) {
+    const std::size_t shard = (worker + i) % hands.size();  // So that workers do not queue up.
+    feed(shards_[shard], hands[shard], worker);
   }
 }
 

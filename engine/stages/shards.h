@@ -31,6 +31,7 @@ class Shards {
     std::optional<Piler> piler;
   };
 
+  void deal(std::span<const Segment> segments, std::size_t worker);
   void feed(Shard& shard, std::span<const char* const> records, std::size_t worker);
 
   Shuffle& shuffle_;

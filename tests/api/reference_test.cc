@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <ranges>
+
 #include "absl/cleanup/cleanup.h"
 #include "runtime/simd.h"
 #include "support/files.h"
@@ -153,6 +155,24 @@ TEST_F(Reference, HoldsWhenManyWorkersCombineTheirPilesOnceMore) {
   const Stats stats = expect_equal(CountByBlock{}, reference::count_words);
   EXPECT_GT(stats.combine_input_records, stats.map_output_records);
   EXPECT_LT(stats.reduce_input_records, stats.combine_output_records);
+}
+
+struct EachKeyTwice : Sum {
+  using Input = int;
+  void map(int i, auto& out) const { out.emit(to_text(i / 2, std::string(500, '.')), 1); }
+};
+
+TEST(Shards, SpillLikeAnyPileWhenTheBudgetIsShort) {
+  constexpr int keys = 360'000;
+  Options options;
+  options.threads = 3;
+  options.memory = std::size_t{192} << 20;
+  ResultOf<EachKeyTwice> counts;
+  const Stats stats = run(EachKeyTwice{}, std::views::iota(0, 2 * keys), counts, options);
+  EXPECT_GT(stats.spilled_records, 0);
+  EXPECT_GT(stats.combine_input_records, stats.map_output_records);
+  EXPECT_EQ(counts.size(), keys);
+  for (const auto& [key, count] : counts) ASSERT_EQ(count, 2) << key;
 }
 
 TEST_F(Reference, HoldsWhenRunsAreSpilledAndMerged) {

@@ -72,6 +72,17 @@ def test_a_spreadsheets_empty_rows_and_sep_line_are_left_out():
     assert count("-d;", "-f2", "-f1", "--skip-header", "in") == {"1\ta": 1}
 
 
+@pytest.mark.parametrize("above", [",,\r\n", "sep=,\n,,\n\n", "  \n", "\ufeff,\r"])
+def test_the_header_is_found_below_empty_rows(above):
+    write("in", above + ",city,item\r\n1,Oslo,tea\r\n")
+    assert count("-d,", "-f3", "--skip-header", "in") == {"tea": 1}
+
+
+def test_a_sep_line_that_names_another_delimiter_is_an_error():
+    log = mrlocal("count", "-d,", "-f1", write("in", "sep=;\r\n1;2,5\r\n"), "-", status=1).stderr
+    assert "'in' says that its fields end at ';'" in log
+
+
 def test_the_words_of_a_json_array_are_decoded():
     write("in", json.dumps({"tags": ["我们", {"x": "a\nb"}, None]}))
     assert counts("--json-field", "tags", "in") == {"a": 1, "b": 1, "我们": 1}

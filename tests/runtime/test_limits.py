@@ -43,6 +43,13 @@ def test_a_job_larger_than_memory_gives_the_same_bytes_inside_its_budget(job):
 
 
 @unsanitized
+def test_lines_longer_than_a_chunk_do_not_stay_resident():
+    write("in", "".join(f"{i}{'x' * 1_080_000}\n" for i in range(200)))
+    done = bash("/usr/bin/time -f %M mrlocal sort -j1 --memory 100M in - | wc -l")
+    assert done.stdout == b"200\n" and int(done.stderr.split()[-1]) < 1.2 * 100 * 1024
+
+
+@unsanitized
 @pytest.mark.parametrize(
     "limit", ["-f 100", "-n 4", "-n 5", "-n 6", "-n 8", "-v 80000", "-v 150000", "-v 600000"]
 )

@@ -50,6 +50,21 @@ TEST(Tokenizer, NGramsStayInsideALineAndAvoidStopwords) {
       "a b|c d|");
 }
 
+TEST(Text, BytesAreFoundInOrderUntilTheVisitorHasEnough) {
+  const std::string text = "a,b;" + std::string(5000, ' ') + ",;,";
+  std::vector<std::size_t> found;
+  find_each_of(text, ",;", [&](std::size_t position) {
+    found.push_back(position);
+    return found.size() < 4;
+  });
+  EXPECT_EQ(found, (std::vector<std::size_t>{1, 3, 5004, 5005}));
+}
+
+TEST(Text, ADoubledQuoteDoesNotCloseAField) {
+  EXPECT_EQ(closing_quote(R"(a,"b""c",d)", 2), 7);
+  EXPECT_EQ(closing_quote(R"("b"")", 0), std::string_view::npos);
+}
+
 TEST(Tokenizer, AsciiIsCutTheSameNextToOtherText) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     Random random(seed);

@@ -1,3 +1,8 @@
+// Scratch space for a job's own files.
+//
+//   const mrlocal::TemporaryDirectory scratch;
+//   mrlocal::run(job, "books", scratch.path() + "/counts");
+
 #pragma once
 
 #include <string>

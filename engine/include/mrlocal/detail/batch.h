@@ -30,7 +30,7 @@ struct ValueLayout {
 struct Batch {
   static constexpr std::size_t max_size = 2048;
 
-  // Fewer if values are large, so that a batch stays in the L1 cache.
+  // Fewer if values are large, so that a batch stays in the cache.
   static constexpr std::size_t capacity(ValueLayout values) {
     constexpr std::size_t cached = 16 * max_size;
     return values.size * max_size <= cached ? max_size : (cached + values.size - 1) / values.size;
