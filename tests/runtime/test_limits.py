@@ -46,7 +46,7 @@ def test_a_job_larger_than_memory_gives_the_same_bytes_inside_its_budget(job):
 def test_lines_longer_than_a_chunk_do_not_stay_resident():
     write("in", "".join(f"{i}{'x' * 1_080_000}\n" for i in range(200)))
     done = bash("/usr/bin/time -f %M mrlocal sort -j1 --memory 100M in - | wc -l")
-    assert done.stdout == b"200\n" and int(done.stderr.split()[-1]) < 1.2 * 100 * 1024
+    assert done.stdout == b"200\n" and int(done.stderr.split()[-1]) < 100 * 1024
 
 
 @unsanitized
