@@ -20,6 +20,7 @@ class BatchMask {
   void set_group(std::size_t first, unsigned bits) {
     bytes_[first / group] = static_cast<std::uint8_t>(bits);
   }
+  void fill(bool bit) { bytes_.fill(bit ? 0xFF : 0); }
   unsigned get_group(std::size_t first) const { return bytes_[first / group]; }
 
   // The set bits among the first `size`. The list lasts until the next call.

@@ -229,6 +229,13 @@ const Batch& filled_up(Batch& batch) {
 void KeyColumns::pack(Batch& batch) { MRLOCAL_KERNEL(pack_keys)(filled_up(batch), *this); }
 
 void KeyColumns::look_up(Batch& batch, Slots::View table) {
+  const auto is_long = [](std::size_t size) { return size >= sizeof(ShortKey); };
+  if (std::ranges::all_of(std::span(batch.key_sizes).first(batch.size), is_long)) {  // As URLs are.
+    too_long.fill(true);
+    sampled.fill(false);
+    away.fill(false);
+    return;
+  }
   MRLOCAL_KERNEL(look_up_keys)(filled_up(batch), table, *this);
 }
 
