@@ -1,6 +1,7 @@
 #include "input/record_format.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mrlocal::detail {
 
@@ -10,14 +11,22 @@ RecordFormat::RecordFormat(const Options& options, std::string_view cut_at)
       csv_delimiter_(delimiter_.empty() && length_ == 0 ? options.csv_delimiter : '\0'),
       plain_lines_(delimiter_.empty() && length_ == 0 && csv_delimiter_ == 0 &&
                    options.max_line_length == 0) {
-  cuts_after_['\n'] = cuts_after_['\r'] = true;
   if (!plain_lines_ || options.skip_header) return;
-  for (const char c : cut_at) cuts_after_[static_cast<unsigned char>(c)] = true;
+  for (const char c : cut_at) {
+    if (cuts_after_.find(c) == cuts_after_.npos) cuts_after_ += c;
+  }
 }
 
 std::size_t RecordFormat::find_line_end(std::string_view text, std::size_t from) const {
-  while (from < text.size() && !cuts_after_[static_cast<unsigned char>(text[from])]) ++from;
-  return std::min(from, text.size());
+  std::size_t found = text.size();
+  // It is usually near, and a scan goes through all that it is given.
+  for (std::size_t reach = 64; from < found; from += std::exchange(reach, 4 * reach)) {
+    find_each_of(text.substr(from, reach), cuts_after_, [&](std::size_t position) {
+      found = from + position;
+      return false;
+    });
+  }
+  return found;
 }
 
 std::size_t RecordFormat::find_unquoted_line_end(std::string_view text, std::size_t from) const {

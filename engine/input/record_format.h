@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "mrlocal/options.h"
@@ -80,7 +80,7 @@ class RecordFormat {
   std::size_t length_;
   char csv_delimiter_;
   bool plain_lines_;
-  std::array<bool, 256> cuts_after_{};
+  std::string cuts_after_ = "\n\r";
 };
 
 }  // namespace mrlocal::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/pages.h"
 #include "runtime/system.h"
 #include "runtime/units.h"
 
@@ -22,6 +23,7 @@ void ByteBuffer::grow(std::size_t more) {
   if ((capacity < large ? reallocate() : sys::call("allocate", reallocate)) == -1) {
     sys::fail_to_allocate(capacity);
   }
+  if (capacity > 32 * mib) prefer_huge_pages(begin_, capacity + padding);
   end_ = begin_ + used;
   limit_ = begin_ + capacity;
 }

@@ -1,6 +1,7 @@
 #include "runtime/pages.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -32,10 +33,12 @@ char* map_pages(std::size_t size) {
     ::munmap(start + length, slack - lead);
     ::madvise(start, length, MADV_HUGEPAGE);
   }
-  // One call is cheaper than a fault per page. And a table is read before it is written, which
-  // would map the shared zero page first, and then interrupt every core to replace it.
+  // A table is read before it is written, which would map the shared zero page first, and then
+  // interrupt every core to replace it. One call is cheaper than many small faults, but keeps other
+  // threads from mapping memory meanwhile.
   constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which kernels before 5.14 refuse.
-  ::madvise(start, size, populate_write);
+  if (length < huge_page) ::madvise(start, size, populate_write);
+  for (std::size_t i = 0; i < size; i += 4 * kib) start[i] = 0;
   return start;
 }
 
@@ -60,6 +63,13 @@ void give_back(char* data, std::size_t size) {
   } else {
     ::munmap(data, round_up(size + padding, largest_page));
   }
+}
+
+void prefer_huge_pages(char* data, std::size_t size) {
+  // Advice on a part of the mapping would split it, and realloc could then no longer move it.
+  const std::size_t lead =
+      reinterpret_cast<std::uintptr_t>(data) % static_cast<std::size_t>(::getpagesize());
+  ::madvise(data - lead, lead + size, MADV_HUGEPAGE);
 }
 
 }  // namespace mrlocal::detail
