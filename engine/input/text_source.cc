@@ -42,7 +42,9 @@ class TextSource final : public Source {
         buffers_(control.workers()) {
     for (const InputFile& file : files_) total_ += file.size;
     chunk_size_ = choose_chunk_size(total_, control);
-    stream_chunk_size_ = control.options().chunk_size > 0 ? chunk_size_ : 256 * kib;
+    stream_chunk_size_ = control.options().chunk_size > 0
+                             ? chunk_size_
+                             : std::min(512 * kib, control.memory().share() / 32);
     pieces_ = splits      ? std::move(*splits)
               : by_split_ ? plan_splits(files_, records_, control)
                           : plan_chunks(files_, chunk_size_, records_, control);
