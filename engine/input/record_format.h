@@ -46,8 +46,9 @@ class RecordFormat {
       std::size_t start = 0;
       for_each_unquoted_line_end(text, [&](std::size_t end) {
         if (end < start) return true;  // The LF of a CRLF.
-        visit(text.substr(start, end - start));
-        start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+        const std::string_view record = text.substr(start, end - start);
+        visit(record);
+        start = end + terminator_size(record, text);
         return true;
       });
       if (start < text.size()) visit(text.substr(start));

@@ -71,7 +71,11 @@ struct PositionWriter {
   HWY_INLINE void append(Mask mask, std::size_t base) {
     std::uint32_t* const end = out + hwy::PopCount(mask);
     // Only AVX-512 compresses in one instruction. Emulating it is far slower than the loop.
-    end - out > few&& hn::Lanes(positions) == 16 ? compress(mask, base) : count_zeros(mask, base);
+    if (end - out > few && hn::Lanes(positions) == 16) {
+      compress(mask, base);
+    } else {
+      count_zeros(mask, base);
+    }
     out = end;
   }
 
