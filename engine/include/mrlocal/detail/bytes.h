@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -42,8 +43,18 @@ inline void store_view(char* to, std::string_view view) {
   store(to + sizeof(char*), view.size());
 }
 
-// The address need not be valid.
-inline void prefetch_address(std::uintptr_t address) {
+// For a view that the job's code may copy whole: it is stored whole, so that such a load does not
+// stall.
+[[gnu::always_inline]] inline void set_view(std::string_view& view, const char* data,
+                                            std::size_t size) {
+  using Words [[gnu::vector_size(16)]] = std::uint64_t;
+  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(std::string_view(data, size));
+  store(&view, Words{words[0], words[1]});
+}
+
+// The address need not be valid. A function that only prefetches must be inlined by force: GCC
+// otherwise finds that it has no effect, and drops the call.
+[[gnu::always_inline]] inline void prefetch_address(std::uintptr_t address) {
   __builtin_prefetch(std::bit_cast<const void*>(address));
 }
 

@@ -70,13 +70,14 @@ class SortedRecords {
     const auto ahead = reinterpret_cast<std::uintptr_t>(next_[Cursor::lookahead].record);
     prefetch_address(ahead);
     prefetch_address(ahead + 32);
+    prefetch_address(ahead + 96);
     if (++next_ == end_) [[unlikely]] {
       refill();
     }
   }
 
   // Starts to fetch the state that a later record points to.
-  void prefetch_state() const {
+  [[gnu::always_inline]] void prefetch_state() const {
     constexpr std::ptrdiff_t distance = Cursor::lookahead / 2;
     if (end_ - next_ <= distance) return;
     const std::string_view address = Record::at(next_[distance].record).value;
