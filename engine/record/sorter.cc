@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "record/key.h"
+#include "record/prefetch.h"
 #include "record/small_sort.h"
 
 namespace mrlocal::detail {
@@ -93,7 +94,7 @@ void Sorter::add(std::string_view records) {
   const std::size_t most = is_one ? 1 : records.size() / smallest_record;
   auto* out = reinterpret_cast<Entry*>(entries_.room((most + Cursor::lookahead) * sizeof(Entry)));
   for_each_record(records, [&out, depth = depth_](const char* start, Record record) {
-    __builtin_prefetch(start + 2048);
+    prefetch_past(start, record.end());
     *out++ = {word_at(record.key, depth), start};
   });
   entries_.set_end(reinterpret_cast<char*>(out));

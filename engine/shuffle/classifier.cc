@@ -6,6 +6,7 @@
 
 #include "mrlocal/detail/record.h"
 #include "record/key.h"
+#include "record/prefetch.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -96,8 +97,8 @@ void Classifier::classify(std::string_view records, std::vector<Classified>& all
     Classified* const out = &all.back() + 1 - at_once;
     std::size_t count = 0;
     for (; count < at_once && next != end; ++count) {
-      __builtin_prefetch(next + 1024);
       const Record record = Record::at(next);
+      prefetch_past(next, record.end());
       starts[count] = std::exchange(next, record.end());
       words[count] = root.word_of(record.key);
       out[count].size = static_cast<std::uint32_t>(next - starts[count]);

@@ -1,8 +1,10 @@
 #include "shuffle/scatter.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "record/prefetch.h"
 #include "runtime/units.h"
 
 namespace mrlocal::detail {
@@ -56,14 +58,6 @@ KeyRanges choose_ranges(std::span<const Fragment> fragments, std::size_t wanted,
   return {samples, wanted, part_starts};
 }
 
-void prefetch(std::string_view bytes) {
-  constexpr std::size_t line = 64;
-  constexpr std::size_t enough = 2 * kib;  // By then, the CPU has noticed the stream.
-  for (std::size_t i = 0; i < std::min(bytes.size(), enough); i += line) {
-    __builtin_prefetch(bytes.data() + i);
-  }
-}
-
 }  // namespace
 
 Scatter::Scatter(std::vector<Fragment> fragments, std::span<const std::string> part_starts,
@@ -96,28 +90,36 @@ Scatter::Scatter(std::vector<Fragment> fragments, std::span<const std::string> p
   const Classifier classifier(ranges_.starts());
   extents_.resize(sources.size());
   context.workers().for_each(sources.size(), [&](std::size_t i, WorkerState& worker) {
-    extents_[i] = scatter(sources[i], classifier, scratch_[worker.index]);
+    extents_[i] = scatter(i, sources[i], classifier, scratch_[worker.index]);
   });
 }
 
-Scatter::Extent Scatter::scatter(std::span<Fragment> fragments, const Classifier& classifier,
-                                 Scratch& scratch) const {
+Scatter::Extent Scatter::scatter(std::size_t number, std::span<Fragment> fragments,
+                                 const Classifier& classifier, Scratch& scratch) const {
   scratch.records.clear();
   for (const Fragment& fragment : fragments) classifier.classify(fragment.records, scratch.records);
 
   Memory& memory = context_.memory();
+  constexpr std::uint32_t golden_ratio = 0x9E3779B9;  // Its multiples spread evenly.
   Extent extent;
+  extent.ranges = ranges_.size();
+  extent.first = static_cast<std::uint32_t>(number * golden_ratio) * extent.ranges >> 32;
   extent.index = memory.allocate_zeroed((ranges_.size() + 1) * sizeof(std::uint32_t));
   auto* const offsets = reinterpret_cast<std::uint32_t*>(extent.index.data());
-  for (const Classified& record : scratch.records) offsets[record.range + 1] += record.size;
-  for (std::size_t range = 0; range < ranges_.size(); ++range) offsets[range + 1] += offsets[range];
+  scratch.cursors.assign(ranges_.size(), 0);
+  std::uint32_t* const cursors = scratch.cursors.data();
+  for (const Classified& record : scratch.records) cursors[record.range] += record.size;
+  for (std::size_t range = 0; range < ranges_.size(); ++range)
+    offsets[extent.place_of(range) + 1] = cursors[range];
+  std::partial_sum(offsets, offsets + ranges_.size() + 1, offsets);
+  for (std::size_t range = 0; range < ranges_.size(); ++range)
+    cursors[range] = offsets[extent.place_of(range)];
 
   const std::size_t size = offsets[ranges_.size()];
   const std::size_t usual = memory.plan().extent;
   extent.records = memory.allocate(size > usual / 8 * 7 ? std::max(size, usual) : size);
-  scratch.cursors.assign(offsets, offsets + ranges_.size());
+
   char* const out = extent.records.data();
-  std::uint32_t* const cursors = scratch.cursors.data();
   const Classified* next = scratch.records.data();
   for (Fragment& fragment : fragments) {
     for (std::string_view rest = fragment.records; !rest.empty(); ++next) {
@@ -158,7 +160,7 @@ class Scatter::RangeCursor final : public Cursor {
     constexpr std::size_t ahead = 2;
     sorter_.reset(scatter_.ranges_.common_depth(range_, range_ + 1));
     for (std::size_t i = 0; i < extents_.size(); ++i) {
-      if (i + ahead < extents_.size()) prefetch(extents_[i + ahead].slice(range_));
+      if (i + ahead < extents_.size()) prefetch_start(extents_[i + ahead].slice(range_));
       sorter_.add(extents_[i].slice(range_));
     }
     ++range_;
@@ -191,7 +193,10 @@ class Scatter::RangeCursor final : public Cursor {
   // Streams the values of one key, so that their number costs no memory.
   std::span<const Entry> next_of_one_key() {
     constexpr std::size_t portion = 32 * kib;
-    while (slice_.empty() && extent_ < extents_.size()) slice_ = extents_[extent_++].slice(range_);
+    while (slice_.empty() && extent_ < extents_.size()) {
+      slice_ = extents_[extent_++].slice(range_);
+      if (extent_ < extents_.size()) prefetch_start(extents_[extent_].slice(range_));
+    }
     if (slice_.empty()) {
       ++range_;
       extent_ = 0;
@@ -199,7 +204,10 @@ class Scatter::RangeCursor final : public Cursor {
       return {};
     }
     const char* end = slice_.data();
-    while (end < slice_.data() + std::min(slice_.size(), portion)) end = Record::at(end).end();
+    while (end < slice_.data() + std::min(slice_.size(), portion)) {
+      const char* const start = std::exchange(end, Record::at(end).end());
+      prefetch_past(start, end);
+    }
     sorter_.reset(0);
     sorter_.add({slice_.data(), end});
     slice_.remove_prefix(static_cast<std::size_t>(end - slice_.data()));

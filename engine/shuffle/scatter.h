@@ -40,13 +40,21 @@ class Scatter final : public Shuffled {
   class RangeCursor;
 
   struct Extent {
+    // Each extent starts with another range, and wraps around. Otherwise the slices of one range
+    // would all lie at about the same offset in their extents, and so in the same few cache sets.
+    std::size_t place_of(std::size_t range) const {
+      return range - first + (range < first ? ranges : 0);
+    }
     std::string_view slice(std::size_t range) const {
-      const auto* const offsets = reinterpret_cast<const std::uint32_t*>(index.data());
-      return {records.data() + offsets[range], records.data() + offsets[range + 1]};
+      const auto* const offsets =
+          reinterpret_cast<const std::uint32_t*>(index.data()) + place_of(range);
+      return {records.data() + offsets[0], records.data() + offsets[1]};
     }
 
+    std::size_t first = 0;
+    std::size_t ranges = 0;
     Buffer records;
-    Buffer index;  // Where each range starts in `records`, and where the last ends.
+    Buffer index;  // By place: where each range starts in `records`, and where the last ends.
   };
 
   // What a worker keeps from one extent or range to the next.
@@ -56,7 +64,7 @@ class Scatter final : public Shuffled {
     Sorter sorter;
   };
 
-  Extent scatter(std::span<Fragment> fragments, const Classifier& classifier,
+  Extent scatter(std::size_t number, std::span<Fragment> fragments, const Classifier& classifier,
                  Scratch& scratch) const;
 
   const RecordLayout& layout_;
