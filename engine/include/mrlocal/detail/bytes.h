@@ -74,22 +74,23 @@ inline char* copy_padded(char* to, std::string_view from) {
   return to + from.size();
 }
 
-// Copies exactly these bytes, and returns the end of the copy. Words are copied as two overlapping
-// halves, which is cheaper than the call to memcpy.
+// Copies exactly these bytes, and returns the end of the copy. Short ones are copied as overlapping
+// pieces, which is cheaper than the call to memcpy, and takes one path for most words.
 inline char* copy_exact(char* to, std::string_view from) {
   const std::size_t size = from.size();
-  const auto halves = [&](std::size_t half) {
-    std::memcpy(to, from.data(), half);
-    std::memcpy(to + size - half, from.data() + size - half, half);
+  const auto both_ends = [&](std::size_t inset, std::size_t piece) {
+    std::memcpy(to + inset, from.data() + inset, piece);
+    std::memcpy(to + size - inset - piece, from.data() + size - inset - piece, piece);
   };
-  if (size > 16) {
+  if (size > 32) {
     std::memcpy(to, from.data(), size);
-  } else if (size >= 8) {
-    halves(8);
+  } else if (size > 16) {
+    both_ends(0, 16);
   } else if (size >= 4) {
-    halves(4);
+    both_ends(0, 4);
+    both_ends(size / 8 * 4, 4);
   } else if (size > 0) {
-    halves(1);
+    both_ends(0, 1);
     to[size / 2] = from[size / 2];
   }
   return to + size;
