@@ -26,6 +26,8 @@ void Batcher::make_way(std::size_t bound) {
   copies_.room(std::max(bound, 16 * kib));
 }
 
+std::string_view Batcher::copy_text(std::string_view key) { return copy(key, None{}).key; }
+
 void Batcher::borrow(StableText text) {
   flush();
   borrowed_ = text;

@@ -26,16 +26,19 @@ class Batcher {
   // `key` and `value` are of types that encode as the job's Key and Value do.
   template <class Value>
   [[gnu::always_inline]] void add(const auto& key, const auto& value) {
-    if constexpr (String<std::decay_t<decltype(key)>> && (Flat<Value> || String<Value>)) {
-      bool in_place = borrowed_.pads(key);
-      if constexpr (String<Value>) in_place = in_place && borrowed_.pads(value);
-      if (in_place) [[likely]] {
-        return push<Value>(key, value);
-      }
-      add_copy<Value, std::string_view, std::conditional_t<String<Value>, std::string_view, Value>>(
-          key, value);
+    constexpr bool has_text_key = String<std::decay_t<decltype(key)>>;
+    if constexpr (Flat<Value> && has_text_key) {
+      push<Value>(borrowed_.pads(key) ? std::string_view(key) : copy_text(key), value);
+    } else if constexpr (Flat<Value>) {
+      push<Value>(copy(key, None{}).key, value);
+    } else if constexpr (has_text_key && String<Value>) {
+      const Record record = borrowed_.pads(key) && borrowed_.pads(value)
+                                ? Record{key, value}
+                                : copy(std::string_view(key), std::string_view(value));
+      push<Value>(record.key, record.value);
     } else {
-      add_copy<Value, decltype(key), decltype(value)>(key, value);
+      const Record record = copy(key, value);
+      push<Value>(record.key, record.value);
     }
   }
 
@@ -59,24 +62,19 @@ class Batcher {
  private:
   void make_way(std::size_t bound);
 
-  template <class Value, class KeyArgument, class ValueArgument>
-  void add_copy(KeyArgument key, ValueArgument value) {
-    std::size_t bound = encoded_bound(key);
-    if constexpr (!Flat<Value>) bound += encoded_bound(value);
+  // Encodes both into `copies_`.
+  Record copy(const auto& key, const auto& value) {
+    const std::size_t bound = encoded_bound(key) + encoded_bound(value);
     if (bound >= copies_.spare()) [[unlikely]] {
       make_way(bound);
     }
     char* const start = copies_.room(bound);
     char* const key_end = encode(start, key);
-    if constexpr (Flat<Value>) {
-      copies_.set_end(key_end);
-      push<Value>({start, key_end}, value);
-    } else {
-      char* const value_end = encode(key_end, value);
-      copies_.set_end(value_end);
-      push<Value>({start, key_end}, std::string_view(key_end, value_end));
-    }
+    char* const end = encode(key_end, value);
+    copies_.set_end(end);
+    return {{start, key_end}, {key_end, end}};
   }
+  std::string_view copy_text(std::string_view key);
 
   template <class Value>
   [[gnu::always_inline]] void push(std::string_view key, const auto& value) {
