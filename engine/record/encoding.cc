@@ -10,6 +10,28 @@ constexpr char escape = 1;
 constexpr int zero_byte = 0x80;
 constexpr int point_bias = zero_byte + Decimal::max_places;
 static_assert(point_bias + Decimal::max_digits <= 0xFF);
+
+constexpr std::uint64_t each_byte = 0x0101010101010101;
+
+// The lowest set bit, if there is one, is in the word's first terminator or escape.
+std::uint64_t find_marks(std::uint64_t word) {
+  return (word - 2 * each_byte) & ~word & 0x80 * each_byte;
+}
+
+bool needs_no_escapes(std::string_view text) {
+  const char* const data = text.data();
+  const std::size_t size = text.size();
+  const auto both_ends = [&](std::size_t inset) {
+    return find_marks(load<std::uint32_t>(data + inset) |
+                      std::uint64_t{load<std::uint32_t>(data + size - inset - 4)} << 32);
+  };
+  if (size < 4) return false;  // They are as soon escaped as looked at.
+  // As in `copy_exact`, most words take one path.
+  std::uint64_t marks = both_ends(0) | both_ends(std::min<std::size_t>(size, 16) / 8 * 4);
+  for (std::size_t i = 4; size > 16 && i + 8 <= size; i += 8)
+    marks |= find_marks(load<std::uint64_t>(data + i));
+  return marks == 0 && (size <= 16 || both_ends(4) == 0);
+}
 }  // namespace
 
 char* encode_decimal(char* out, Decimal number) {
@@ -17,11 +39,17 @@ char* encode_decimal(char* out, Decimal number) {
   const std::string_view digits = significant.text();
   if (digits.empty()) return encode(out, std::uint8_t{zero_byte});
   const int flip = DecimalAccess::units(number) < 0 ? 0xFF : 0;
-  const auto half = [&](std::size_t i) { return i < digits.size() ? digits[i] - '0' + 1 : 0; };
   *out++ = static_cast<char>((point_bias + significant.point()) ^ flip);
-  for (std::size_t i = 0; i <= digits.size(); i += 2)
-    *out++ = static_cast<char>((half(i) << 4 | half(i + 1)) ^ flip);
-  return out;
+  for (std::size_t done = 0; done <= digits.size(); done += 8) {
+    const std::size_t count = std::min<std::size_t>(digits.size() - done, 8);
+    std::uint64_t halves = load_trimmed({digits.data() + done, count}) & 0x0F * each_byte;
+    halves += load_trimmed({"\1\1\1\1\1\1\1\1", count});
+    halves = (halves << 4 | halves >> 8) & 0x00FF00FF00FF00FF;
+    halves = (halves | halves >> 8) & 0x0000FFFF0000FFFF;
+    store(out + done / 2, static_cast<std::uint32_t>(halves | halves >> 16) ^
+                              static_cast<std::uint32_t>(flip) * 0x01010101);
+  }
+  return out + digits.size() / 2 + 1;
 }
 
 Decimal Decoder::read_decimal(bool inverted) {
@@ -44,11 +72,9 @@ Decimal Decoder::read_decimal(bool inverted) {
 }
 
 char* encode_escaped(char* out, std::string_view text) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
-  for (; text.size() >= 8; text.remove_prefix(8), out += 8) {
-    const auto word = load<std::uint64_t>(text.data());
-    if (((word - 2 * each_byte) & ~word & 0x80 * each_byte) != 0) break;  // A byte is below 2.
-    store(out, word);
+  if (needs_no_escapes(text)) [[likely]] {
+    out = copy_exact(out, text);
+    text = {};
   }
   for (const char c : text) {
     if (c == terminator || c == escape) [[unlikely]] {
@@ -70,6 +96,8 @@ std::string_view Decoder::read_escaped(bool inverted, ViewKeeper* keeper) {
   const char flip = inverted ? '\xFF' : '\0';
   const char* const start = next_;
   const char* stop = start;
+  for (std::size_t plain = 8; !inverted && plain == 8 && end_ - stop >= 8; stop += plain)
+    plain = static_cast<std::size_t>(std::countr_zero(find_marks(load<std::uint64_t>(stop)))) / 8;
   while (static_cast<unsigned char>(*stop ^ flip) > escape) ++stop;
   next_ = stop + 1;
   if (!inverted && *stop == terminator) return {start, stop};

@@ -195,13 +195,20 @@ std::optional<Decimal> exact_decimal(Int128 units, std::int64_t places) {
 }
 
 SignificantDigits::SignificantDigits(Decimal number) {
-  const auto prepend = [&](auto digit) { buffer_[--first_] = static_cast<char>('0' + digit); };
   Int128 units = magnitude(DecimalAccess::units(number));
-  for (; units > UINT64_MAX; units /= 10) prepend(units % 10);
-  // A word is divided many times faster.
-  for (auto word = static_cast<std::uint64_t>(units); word != 0; word /= 10) prepend(word % 10);
+  for (; units >= eight_digit_limit; units /= eight_digit_limit) {
+    first_ -= 8;
+    store(&buffer_[first_],
+          eight_digits(static_cast<std::uint32_t>(units % eight_digit_limit)) | zero_characters);
+  }
+  const std::uint64_t digits = eight_digits(static_cast<std::uint32_t>(units));
+  store(&buffer_[first_ - 8], digits | zero_characters);
+  first_ -= 8 - static_cast<std::size_t>(std::countr_zero(digits)) / 8;
   point_ = static_cast<int>(end_ - first_) - DecimalAccess::places(number);
-  while (end_ != first_ && buffer_[end_ - 1] == '0') --end_;
+  for (std::size_t zeros = 8; zeros == 8 && end_ > first_; end_ = std::max(end_ - zeros, first_))
+    zeros = static_cast<std::size_t>(
+                std::countl_zero(load<std::uint64_t>(&buffer_[end_ - 8]) ^ zero_characters)) /
+            8;
 }
 
 char* print_decimal(char* out, Decimal number) {
@@ -212,11 +219,12 @@ char* print_decimal(char* out, Decimal number) {
   if (significant.point() <= 0) {
     return copy_exact(std::fill_n(copy_exact(out, "0."), -significant.point(), '0'), digits);
   }
+  // No branch depends on the number's length, which would be mispredicted.
   const auto point = static_cast<std::size_t>(significant.point());
-  out = copy_exact(out, digits.substr(0, point));
-  if (point >= digits.size()) return std::fill_n(out, point - digits.size(), '0');
-  *out++ = '.';
-  return copy_exact(out, digits.substr(point));
+  const std::size_t places = std::max(digits.size(), point) - point;
+  out = copy_padded(out, {digits.data(), point});
+  *out = '.';
+  return copy_padded(out + (places > 0), {digits.data() + point, places});
 }
 
 std::uint32_t hash_decimal(Decimal number) {

@@ -59,6 +59,29 @@ TEST(Types, SortByValue) {
       {{}, {{"a", {-1}}}, {{"a", {-1}}, {"b", {0}}}, {{"a", {1}}}});
 }
 
+TEST(Types, AStringFieldKeepsItsLowBytesWhereverTheyStand) {
+  std::set<std::pair<std::string, std::string>> keys;
+  for (std::size_t size = 1; size < 42; ++size) {
+    for (std::size_t at = 0; at < size; ++at) {
+      for (const char byte : {'\0', '\1', '\2'})
+        keys.emplace(std::string(size, 'a').replace(at, 1, 1, byte), "after");
+    }
+  }
+  expect_order(std::vector(keys.begin(), keys.end()));
+}
+
+TEST(Types, IntegersPrintAsTheStandardLibraryHasThem) {
+  Random random(1);
+  for (std::int64_t power = 1; power < 1'000'000'000'000; power *= 10) {
+    for (const std::int64_t number : {power - 1, power, -power})
+      EXPECT_EQ(to_text(number), std::to_string(number));
+    for (int i = 0; i < 5000; ++i) {
+      const std::size_t number = random.below(static_cast<std::size_t>(power));
+      ASSERT_EQ(to_text(number), std::to_string(number));
+    }
+  }
+}
+
 TEST(Types, DoublesPrintAsInJava) {
   EXPECT_EQ(to_text(std::vector{3.0, 0.1 + 0.2, 1e7, 9999999.0, 1e-4, 0.001, -0.0, 1.5e300,
                                 std::nan("")}),

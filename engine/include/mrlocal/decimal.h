@@ -138,14 +138,16 @@ class SignificantDigits {
  public:
   explicit SignificantDigits(Decimal number);
 
+  // Any zeros that stand before the point follow it, and 32 bytes may be read past those.
   std::string_view text() const { return {buffer_.data() + first_, buffer_.data() + end_}; }
   // How many of them stand before the point: 2 for 12.5, 3 for 500, and -1 for 0.05.
   int point() const { return point_; }
 
  private:
-  std::array<char, Decimal::max_digits> buffer_;
-  std::size_t first_ = Decimal::max_digits;
-  std::size_t end_ = Decimal::max_digits;
+  static constexpr std::size_t room = 40;  // Whole words of eight digits.
+  std::array<char, room + 32> buffer_;
+  std::size_t first_ = room;
+  std::size_t end_ = room;
   int point_ = 0;
 };
 

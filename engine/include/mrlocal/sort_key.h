@@ -17,6 +17,9 @@ namespace mrlocal {
 // `field` is of any type in types.h.
 template <class Field>
 void append_sort_field(std::string& key, const Field& field) {
+  // Growing the string by a guess, and then shrinking it, takes longer than a short field does.
+  if (char few[64]; detail::encoded_bound<false>(field) <= sizeof few)
+    return void(key.append(few, static_cast<std::size_t>(detail::encode<false>(few, field) - few)));
   const std::size_t size = key.size();
   key.resize(size + detail::encoded_bound<false>(field));
   key.resize(

@@ -61,7 +61,7 @@ std::size_t encoded_bound(const T& value) {
   if constexpr (Number<T>) {
     bound = sizeof(T);
   } else if constexpr (std::same_as<T, Decimal>) {
-    bound = 2 + Decimal::max_digits / 2;
+    bound = 1 + (Decimal::max_digits / 8 + 1) * 4;  // It is written eight digits at a time.
   } else if constexpr (String<T>) {
     bound = last ? value.size() : 2 * value.size() + 1;
   } else if constexpr (Reversed<T>) {

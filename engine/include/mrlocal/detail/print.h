@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "mrlocal/detail/bytes.h"
+#include "mrlocal/detail/digits.h"
 #include "mrlocal/detail/encoding.h"
 #include "mrlocal/detail/shape.h"
 
@@ -62,7 +63,12 @@ char* print(char* out, const T& value) {
   } else if constexpr (std::same_as<T, char>) {
     *out++ = value;
   } else if constexpr (std::integral<T>) {
-    out = std::to_chars(out, out + longest_number, value).ptr;
+    if (std::cmp_less(+value, 0) || std::cmp_greater_equal(+value, eight_digit_limit))
+      return std::to_chars(out, out + longest_number, value).ptr;
+    const std::uint64_t digits = eight_digits(static_cast<std::uint32_t>(value));
+    const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
+    store(out, (digits | zero_characters) >> 8 * zeros);
+    out += 8 - zeros;
   } else if constexpr (Number<T>) {
     out = print_real(out, value);
   } else if constexpr (std::same_as<T, Decimal>) {
