@@ -90,6 +90,22 @@ TEST(Table, ReadsNumbersAsParseNumberDoes) {
   EXPECT_TRUE(rows_of(Table<std::int16_t>{{"2"}, syntax}, Input::text(text)) == integers);
 }
 
+TEST(Table, ReadsLongWholeNumbers) {
+  Random random(2);
+  std::string text;
+  std::vector<std::tuple<std::int64_t>> wide;
+  std::vector<std::tuple<std::int32_t>> narrow;
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string cell = random.text(8 + random.below(11), "0000000000123456789123456789-:");
+    text += "x," + cell + "\n";
+    if (const auto number = parse_number<std::int64_t>(cell)) wide.emplace_back(*number);
+    if (const auto number = parse_number<std::int32_t>(cell)) narrow.emplace_back(*number);
+  }
+  const TableSyntax syntax{.delimiter = ",", .skip_bad = true};
+  EXPECT_TRUE(rows_of(Table<std::int64_t>{{"2"}, syntax}, Input::text(text)) == wide);
+  EXPECT_TRUE(rows_of(Table<std::int32_t>{{"2"}, syntax}, Input::text(text)) == narrow);
+}
+
 TEST(Table, KeepsTheSignOfZero) {
   for (const auto& [zero] :
        rows_of(Table<double>{{"1"}}, Input::text("-0.0\n" + std::string(99, ' ') + "-0.0")))

@@ -193,8 +193,9 @@ class Row {
       return number || reject_field(field, "a number");
     } else {
       if constexpr (std::integral<T>) {  // Such as a time, which is too long for the short way.
-        if (const std::optional<T> whole = parse_number<T>(fields_[field]))
-          return value = *whole, true;
+        const std::string_view cell = fields_[field];
+        if (batch_.padded.pads(cell) && detail::parse_two_short_cells(cell, value)) return true;
+        if (const std::optional<T> whole = parse_number<T>(cell)) return value = *whole, true;
       }
       const std::optional<Decimal> parsed = number(field);
       if (!parsed) return reject_field(field, "a number");

@@ -89,4 +89,19 @@ template <class T>
   return true;
 }
 
+// The same for 9 to 16 digits.
+template <std::integral T>
+bool parse_two_short_cells(std::string_view cell, T& value) {
+  if (cell.size() <= 8) return false;
+  const std::string_view first = cell.substr(0, cell.size() - 8),
+                         last = cell.substr(cell.size() - 8);
+  std::int64_t high = 0, low = 0;
+  if (first[0] == '-' || last[0] == '-' || !parse_short_cell(first, high) ||
+      !parse_short_cell(last, low))
+    return false;
+  const std::int64_t whole = high * 100'000'000 + low;
+  value = static_cast<T>(whole);
+  return std::in_range<T>(whole);
+}
+
 }  // namespace mrlocal::detail
