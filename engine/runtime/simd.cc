@@ -13,8 +13,8 @@ std::vector<SimdTarget> supported_simd_targets() {
     return targets;
   }
   targets.push_back(SimdTarget::avx2);
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
+  // Every CPU with these two has the rest of what Highway calls AVX3_DL.
+  if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bitalg")) {
     targets.push_back(SimdTarget::avx512);
   }
 #endif

@@ -10,7 +10,9 @@
 
 // Include this before Highway. On ARM64, NEON is the baseline and the only target.
 #ifdef __x86_64__
-#define HWY_DISABLED_TARGETS HWY_SSE4
+// AVX-512 pays for its instruction that compresses bytes, which the first CPUs with it lack.
+#define HWY_WANT_AVX3_DL
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3)
 #else
 #define HWY_COMPILE_ONLY_STATIC
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
@@ -37,4 +39,4 @@ auto choose_kernel() {
 // The version of kernel `name` to call. Highway gives nullptr for targets that it did not compile.
 #define MRLOCAL_KERNEL(name)                                                               \
   choose_kernel<&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSSE3(name), HWY_CHOOSE_AVX2(name), \
-                HWY_CHOOSE_AVX3(name)>()
+                HWY_CHOOSE_AVX3_DL(name)>()

@@ -172,7 +172,7 @@ struct Scanner {
 #pragma GCC unroll 6
       for (int i = 0; i < 6; ++i) append_end();
     }
-    separators.append<0>(breaks, base);
+    separators.append(breaks, base);
   }
 
   State& state;
@@ -180,7 +180,7 @@ struct Scanner {
   const Mask has_quotes = state.dialect.quotes ? ~Mask{0} : 0;
   const Mask cr_ends_rows = state.dialect.keeps_lone_cr ? 0 : ~Mask{0};
   const std::uint32_t* const first_separator = state.first_separator;
-  PositionWriter separators{state.next_separator};
+  PositionWriter<std::uint32_t> separators{state.next_separator};
   RowEnd* next_end = state.next_end;
   RowScanner::Carry carry = state.carry;
   Mask special = 0;

@@ -37,7 +37,7 @@ struct WordEdgeScanner {
     found.append((inside ^ (inside << 1 | in_word)) & valid, base);
     in_word = inside >> 63;
   }
-  PositionWriter found;
+  PositionWriter<std::uint16_t> found;
   Mask in_word;
 };
 
@@ -48,7 +48,7 @@ struct ByteScanner {
     for (const char byte : wanted) matches |= mask_of(Is{static_cast<Byte>(byte)}, text);
     found.append(matches & valid, base);
   }
-  PositionWriter found;
+  PositionWriter<std::uint16_t> found;
   std::string_view wanted;
 };
 
@@ -68,17 +68,21 @@ struct Surveyor {
   Mask beyond_ascii = 0;
 };
 
-template <class Scanner>
-HWY_INLINE std::size_t count_positions(std::string_view text, Scanner scanner) {
-  const std::uint32_t* const first = scanner.found.out;
-  scan(text, scanner);
-  return static_cast<std::size_t>(scanner.found.out - first);
-}
-
 }  // namespace
 
-std::size_t scan_word_edges(std::string_view text, bool in_word, std::uint32_t* out) {
-  return count_positions(text, WordEdgeScanner{{out}, in_word});
+// The text is often one line, whose length is hard to predict. So there are always two last steps,
+// though the second may be empty.
+std::size_t scan_word_edges(std::string_view text, bool in_word, std::uint16_t* out) {
+  const auto* const start = reinterpret_cast<const Byte*>(text.data());
+  WordEdgeScanner scanner{{out}, in_word};
+  std::size_t base = 0;
+  for (; base + 2 * step <= text.size(); base += step) scanner.scan(start + base, base, ~Mask{0});
+  const std::size_t left = text.size() - base;
+  const Mask partly = (Mask{1} << left % step) - 1;
+  const Mask first_is_full = -(left / step);
+  scanner.scan(start + base, base, partly | first_is_full);
+  scanner.scan(start + base + (step & first_is_full), base + step, partly & first_is_full);
+  return static_cast<std::size_t>(scanner.found.out - out);
 }
 
 std::size_t scan_ascii(std::string_view text) {
@@ -89,8 +93,10 @@ std::size_t scan_ascii(std::string_view text) {
   return size;
 }
 
-std::size_t scan_bytes(std::string_view text, std::string_view wanted, std::uint32_t* out) {
-  return count_positions(text, ByteScanner{{out}, wanted});
+std::size_t scan_bytes(std::string_view text, std::string_view wanted, std::uint16_t* out) {
+  ByteScanner scanner{{out}, wanted};
+  scan(text, scanner);
+  return static_cast<std::size_t>(scanner.found.out - out);
 }
 
 Survey scan_survey(std::string_view text) {
@@ -109,7 +115,7 @@ HWY_AFTER_NAMESPACE();
 namespace mrlocal::detail {
 namespace {
 
-constinit thread_local StableText in_scope;
+constexpr std::uint16_t no_position = 0xFFFF;
 
 [[gnu::noinline]] std::size_t scan_copy(auto* kernel, std::string_view window, auto... more) {
   std::array<char, scan_window + padding> copy;
@@ -119,13 +125,38 @@ constinit thread_local StableText in_scope;
 }
 
 std::size_t scan_padded(auto* kernel, std::string_view window, auto... more) {
-  return in_scope.pads(window) ? kernel(window, more...) : scan_copy(kernel, window, more...);
+  const ScanScope* const scope = ScanScope::current;
+  return scope != nullptr && scope->pads(window) ? kernel(window, more...)
+                                                 : scan_copy(kernel, window, more...);
 }
 
 }  // namespace
 
-ScanScope::ScanScope(std::string_view text) : outer_(std::exchange(in_scope, StableText(text))) {}
-ScanScope::~ScanScope() { in_scope = outer_; }
+ScanScope::ScanScope(std::string_view text)
+    : outer_(std::exchange(current, this)), text_(text), window_(text.data()) {
+  edges_[0] = no_position;
+}
+
+bool ScanScope::move_to(std::string_view line) {
+  const std::size_t start = offset_of(line);
+  if (next_ == nullptr || line.size() > scan_window / 4 || !pads(line) || !ends_line(line) ||
+      line.data() < window_ + done_)
+    return false;
+  if (start + line.size() < scanned_) {
+    while (next_[0] != no_position && next_[1] <= start) next_ += 2;
+    done_ = start;
+    return is_next(line);
+  }
+  const std::string_view window(line.data(), scan_window);
+  if (!pads(window)) return false;
+  const std::size_t count = find_word_edges(window, false, edges_);
+  edges_[count] = edges_[count + 1] = no_position;
+  window_ = window.data();
+  scanned_ = window.size();
+  done_ = 0;
+  next_ = edges_.data();
+  return true;
+}
 
 std::size_t find_word_edges(std::string_view window, bool in_word, Positions& edges) {
   return scan_padded(MRLOCAL_KERNEL(scan_word_edges), window, in_word, edges.data());

@@ -38,16 +38,4 @@ inline constexpr std::size_t line_end_sample = 64 << 10;
 // Whether a CR with no LF after it is text, and no line end, in the file that starts so.
 bool keeps_lone_cr(std::string_view start);
 
-// While this lives, the thread's scanners load whole vectors past the end of any piece of `text`,
-// such as a line. Otherwise they must copy each piece, which costs more than the scan.
-class ScanScope {
- public:
-  explicit ScanScope(std::string_view text);
-  ScanScope(const ScanScope&) = delete;
-  ~ScanScope();
-
- private:
-  StableText outer_;
-};
-
 }  // namespace mrlocal::detail

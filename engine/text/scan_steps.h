@@ -8,9 +8,12 @@
 #define MRLOCAL_SCAN_STEPS
 #endif
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace mrlocal::detail::HWY_NAMESPACE {
@@ -55,48 +58,50 @@ HWY_INLINE void scan(std::string_view text, Scanner& scanner) {
 }
 
 // Appends the positions of set bits. Stores more than it keeps, and so hardly branches.
+template <class Position>
 struct PositionWriter {
-  template <int most_counted = 4>
   HWY_INLINE void append(Mask mask, std::size_t base) {
-    std::uint32_t* const end = out + hwy::PopCount(mask);
-    // Only AVX-512 compresses in one instruction. Emulating it is far slower than the loop.
-    if ((most_counted == 0 || end - out > most_counted) && hn::Lanes(positions) == 16) {
-      compress(mask, base);
-    } else {
-      count_zeros(mask, base);
-    }
-    out = end;
-  }
-
-  HWY_INLINE void compress(Mask mask, std::size_t base) {
+    Position* next = std::exchange(out, out + hwy::PopCount(mask));
+#if HWY_TARGET == HWY_AVX3_DL  // Emulating its one instruction is far slower than the loop below.
+    constexpr hn::ScalableTag<Position> positions;
+    constexpr hn::Rebind<Byte, decltype(positions)> narrow;
     // Highway's Iota would be built on the stack every time.
-    static constexpr std::uint32_t iota[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    auto candidates =
-        hn::Add(hn::LoadU(positions, iota), hn::Set(positions, static_cast<std::uint32_t>(base)));
-    const auto lanes = static_cast<std::uint32_t>(hn::Lanes(positions));
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < step; i += lanes) {
-      const Mask part = mask >> i & ((Mask{1} << lanes) - 1);
-      const auto kept = hn::CompressBits(candidates, reinterpret_cast<const Byte*>(&part));
-      hn::StoreU(kept, positions, out);
-      out += hwy::PopCount(part);
-      candidates = hn::Add(candidates, hn::Set(positions, lanes));
+    static constexpr auto iota = [] {
+      std::array<Byte, step> all{};
+      std::iota(all.begin(), all.end(), 0);
+      return all;
+    }();
+    const Bytes offsets =
+        hn::CompressBits(hn::LoadU(bytes, iota.data()), reinterpret_cast<Byte*>(&mask));
+    const auto widen = [&](auto some) HWY_ATTR {
+      hn::StoreU(
+          hn::Add(hn::PromoteTo(positions, some), hn::Set(positions, static_cast<Position>(base))),
+          positions, next);
+      next += hn::Lanes(positions);
+    };
+    if constexpr (sizeof(Position) == 2) {
+      widen(hn::LowerHalf(offsets));
+    } else {
+      widen(hn::LowerHalf(hn::LowerHalf(offsets)));
     }
-  }
-
-  HWY_INLINE void count_zeros(Mask mask, std::size_t base) {
+    if (next < out) {
+      HWY_ALIGN Byte all[step];
+      hn::Store(offsets, bytes, all);
+      for (std::size_t i = hn::Lanes(narrow); next < out; i += hn::Lanes(narrow))
+        widen(hn::Load(narrow, all + i));
+    }
+#else
     do {
 #pragma GCC unroll 4
-      for (int i = 0; i < few; ++i, mask &= mask - 1) {
-        *out++ = static_cast<std::uint32_t>(
-            base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
+      for (int i = 0; i < 4; ++i, mask &= mask - 1) {
+        *next++ =
+            static_cast<Position>(base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
       }
     } while (mask != 0);
+#endif
   }
 
-  static constexpr int few = 4;
-  static constexpr hn::CappedTag<std::uint32_t, 16> positions{};
-  std::uint32_t* out;
+  Position* out;
 };
 
 }  // namespace mrlocal::detail::HWY_NAMESPACE

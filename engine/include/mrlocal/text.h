@@ -25,20 +25,23 @@ inline constexpr std::string_view blanks = " \t\n\r\f";
 // Calls `visit(word)` on each run of bytes that are not `blanks`.
 template <class Visit>
 void for_each_word(std::string_view text, Visit visit) {
+  if (auto* const scope = detail::ScanScope::current;
+      scope != nullptr && scope->for_each_word_of(text, visit))
+    return;
   detail::Positions edges;
   const char* open = nullptr;  // The start of a word that an earlier window left unfinished.
   for (std::size_t base = 0; base < text.size(); base += detail::scan_window) {
     const std::string_view window = text.substr(base, detail::scan_window);
     const std::size_t count = detail::find_word_edges(window, open != nullptr, edges);
-    const std::uint32_t* edge = edges.data();
-    const std::uint32_t* last = edge + count;
+    const std::uint16_t* edge = edges.data();
+    const std::uint16_t* last = edge + count;
     if (open != nullptr) {
       if (edge == last) continue;
       visit(std::string_view(open, window.data() + *edge++));
     }
     open = (last - edge) % 2 != 0 ? window.data() + *--last : nullptr;
     for (; edge != last; edge += 2)
-      visit(std::string_view(window.data() + edge[0], edge[1] - edge[0]));
+      visit(std::string_view(window.data() + edge[0], std::size_t{edge[1]} - edge[0]));
   }
   if (open != nullptr) visit(std::string_view(open, text.data() + text.size()));
 }
