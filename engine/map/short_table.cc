@@ -36,19 +36,33 @@ std::size_t ShortTable::find(Batch& batch, KeyColumns& keys, Outbox* overflow) {
     }
     return 0;
   }
-  for (const std::size_t i : away) __builtin_prefetch(keys.totals[i] + 48);
+  // Each round takes every key that is left one slot on. What it finds there is a coin toss, so
+  // nothing branches on that, and the cache misses of a round overlap.
+  KeyColumns::Column<std::uint16_t> left, fresh;
   std::size_t added = 0;
-  for (const std::size_t i : away) {
-    const ShortKey key = keys[i];
-    char* slot = keys.totals[i] - sizeof key;
-    while (load<ShortKey>(slot) != key && !load<ShortKey>(slot).is_empty_slot())
-      slot = view.after(slot);
-    keys.totals[i] = slot + sizeof key;
-    if (!load<ShortKey>(slot).is_empty_slot()) continue;
-    store(slot, key);
-    if (!values_.are_addresses)
-      copy_exact(std::exchange(keys.totals[i], nullptr), {batch.value(i), values_.size});
-    ++added;
+  for (Indices round = away; !round.empty();) {
+    std::size_t count = 0;
+    for (const std::uint16_t i : round) {
+      const ShortKey key = keys[i];
+      char* const slot = keys.totals[i] - sizeof key;
+      const auto held = load<ShortKey>(slot);
+      const std::uint64_t if_empty = -std::uint64_t{held.is_empty_slot()};
+      const ShortKey now{held.low | (key.low & if_empty), held.high | (key.high & if_empty)};
+      store(slot, now.low);
+      store(slot + sizeof now.low, now.high);
+      const bool goes_on = now != key;
+      char* const next = slot + (view.stride & -std::size_t{goes_on});
+      keys.totals[i] = (next == view.end ? view.first : next) + sizeof key;
+      __builtin_prefetch(keys.totals[i] + 7);
+      fresh[added] = left[count] = i;
+      added -= if_empty;
+      count += goes_on;
+    }
+    round = {left.data(), count};
+  }
+  for (std::size_t n = 0; n < added && !values_.start_as_zeros; ++n) {
+    const std::size_t i = fresh[n];
+    copy_exact(std::exchange(keys.totals[i], nullptr), {batch.value(i), values_.size});
   }
   slots_.count_used(added);
   return added;
