@@ -1,22 +1,12 @@
 #include "map/combiner.h"
 
-#include <chrono>
-#include <random>
+#include <cstring>
 
 namespace mrlocal::detail {
-namespace {
-
-// New for every run, so that no fixed input makes the tables quadratic.
-std::uint64_t random_seed() {
-  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-  return std::mt19937_64(static_cast<std::uint64_t>(now))();
-}
-
-}  // namespace
 
 Combiner::Shared::Shared(const Program& program, const RecordWriter::Setup& setup,
                          JobContext& context)
-    : hash_seed(random_seed()), partitions(program, setup, context) {}
+    : hash_seed(KeyColumns::random_seed()), partitions(program, setup, context) {}
 
 Combiner::Combiner(const Program& program, Shared& shared, RecordWriter& writer, StateStore* states,
                    WorkerState& worker)
@@ -28,10 +18,10 @@ Combiner::Combiner(const Program& program, Shared& shared, RecordWriter& writer,
       policy_(shared.policy),
       states_(states),
       writer_(writer),
-      short_table_(TableValues(program.shape()),
+      short_table_(TableValues::of_combiner(program.shape()),
                    {states ? memory_.plan().state_table : memory_.plan().short_table}, writer,
                    memory_),
-      long_table_(TableValues(program.shape()),
+      long_table_(TableValues::of_combiner(program.shape()),
                   {states ? memory_.plan().state_table / 2 : memory_.plan().long_table}, writer,
                   memory_),
       outbox_(partitions_.size(), memory_) {}
@@ -58,6 +48,20 @@ Outbox* Combiner::make_room(auto& table, auto reserve) {
   return nullptr;
 }
 
+// Which keys are new is a coin toss, which the job's loop would mispredict as it skips them.
+std::size_t Combiner::drop_new_keys(Batch& batch) {
+  const std::size_t size = batch.layout.size;
+  char* const values = batch.values.data();
+  std::size_t kept = 0;
+  for (std::size_t i = 0, count = batch.size; i < count; ++i) {
+    char* const total = keys_.totals[kept] = keys_.totals[i];
+    size == 8 ? std::memmove(values + kept * 8, values + i * 8, 8)
+              : std::memmove(values + kept * size, values + i * size, size);
+    kept += total != nullptr;
+  }
+  return kept;
+}
+
 bool Combiner::combine(Batch& batch) {
   const bool may_pass = states_ == nullptr || !batch.layout.are_states;
   if (may_pass && states_ != nullptr && batch.size > 0) {
@@ -77,6 +81,7 @@ bool Combiner::combine(Batch& batch) {
   Outbox* overflow = make_room(
       short_table_, [&](bool large) { return short_table_.reserve(batch.size, large, keys_); });
   std::size_t stored = short_table_.find(batch, keys_, overflow);
+  const bool overflows = overflow != nullptr;
 
   const Indices long_keys = hash_long_keys(batch);
   overflow = make_room(long_table_,
@@ -84,7 +89,9 @@ bool Combiner::combine(Batch& batch) {
   stored += long_table_.find(batch, long_keys, keys_, overflow);
 
   if (states_ == nullptr) {
-    program_.fold({keys_.totals.data(), batch.size}, batch.values.data());
+    const bool many_are_new = overflows || 16 * stored > batch.size;
+    program_.fold({keys_.totals.data(), many_are_new ? drop_new_keys(batch) : batch.size},
+                  batch.values.data());
   } else if (!states_->fold(batch, keys_.totals.data())) {
     for (std::size_t i = 0; i < batch.size; ++i) {
       if (keys_.totals[i] == nullptr) writer_.append<true>(batch.trimmed_record(i));

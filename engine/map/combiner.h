@@ -46,6 +46,8 @@ class Combiner {
   Indices hash_long_keys(const Batch& batch);
   // Returns where the table's new keys are to go: null for the table itself.
   Outbox* make_room(auto& table, auto reserve);
+  // Moves the totals that are not null to the front, with their values, and returns their number.
+  std::size_t drop_new_keys(Batch& batch);
   void deliver_overflow();
 
   const Program& program_;

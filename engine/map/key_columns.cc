@@ -1,6 +1,8 @@
 #include "map/key_columns.h"
 
 #include <algorithm>
+#include <chrono>
+#include <random>
 
 #include "map/cardinality_estimator.h"
 #include "runtime/simd.h"
@@ -225,6 +227,11 @@ const Batch& filled_up(Batch& batch) {
 }
 
 }  // namespace
+
+std::uint64_t KeyColumns::random_seed() {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+  return std::mt19937_64(static_cast<std::uint64_t>(now))();
+}
 
 void KeyColumns::pack(Batch& batch) { MRLOCAL_KERNEL(pack_keys)(filled_up(batch), *this); }
 

@@ -29,6 +29,9 @@ struct alignas(64) KeyColumns {
   template <class T>
   using Column = std::array<T, Batch::max_size>;
 
+  // New for every run, so that no fixed input makes the tables quadratic.
+  static std::uint64_t random_seed();
+
   explicit KeyColumns(std::uint64_t hash_seed) : seed(hash_seed) {}
 
   // Packs and hashes the short keys, and marks the others `too_long`.

@@ -74,11 +74,11 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
       return nullptr;
     }
     static constexpr char null_address[padding] = {};
-    const char* const value = values_.are_addresses ? null_address : batch.value(index);
+    const char* const value = values_.start_as_zeros ? null_address : batch.value(index);
     char* const start = writer_.append({key, {value, values_.size}});
     store(slot, Slot{start, tag});
     ++added;
-    return values_.are_addresses ? start + (Record::at(start).value.data() - start) : nullptr;
+    return values_.start_as_zeros ? start + (Record::at(start).value.data() - start) : nullptr;
   };
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     keys.totals[chosen[i]] = settle(chosen[i], slots[i], tag_of(keys.hash[i]));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "mrlocal/detail/pack.h"
 #include "mrlocal/error.h"
 
 namespace mrlocal::detail {
@@ -17,6 +18,8 @@ MapOutputCollector::MapOutputCollector(MapOutput& output, WorkerState& worker)
     states_ = std::make_unique<StateStore>(*type, context_.memory());
   if (output.combiners_)
     combiner_.emplace(output.program_, *output.combiners_, writer_, states_.get(), worker);
+  if (Pack::suits(output.program_.shape().layout) && (states_ || !combiner_))
+    packer_.emplace(KeyColumns::random_seed(), states_ != nullptr, writer_, context_.memory());
 }
 
 void MapOutputCollector::begin(Position first) {
@@ -27,6 +30,7 @@ void MapOutputCollector::begin(Position first) {
   chunks_.emplace_back(first, index);
   writer_.set_chunk_index(index);
   buffer_.set_position(first);
+  if (packer_) packer_->close_packs();
 }
 
 void MapOutputCollector::consume(Batch& batch) {
@@ -36,7 +40,7 @@ void MapOutputCollector::consume(Batch& batch) {
 }
 
 void MapOutputCollector::collect(Batch& batch) {
-  if (!combiner_ || !combiner_->combine(batch)) {
+  if (!(combiner_ && combiner_->combine(batch)) && !(packer_ && packer_->pack(batch))) {
     for (std::size_t i = 0; i < batch.size; ++i)
       states_ ? writer_.append<true>(batch.trimmed_record(i))
               : writer_.append(batch.trimmed_record(i));
@@ -70,6 +74,7 @@ void MapOutputCollector::spill_if_worthwhile() {
   if (buffer_.bytes() + held + (states_ ? states_->bytes() : 0) <= context_.plan().smallest_spill)
     return;
   if (combiner_) combiner_->flush();
+  if (packer_) packer_->close_packs();
   std::vector<Fragment> fragments = buffer_.take();
   if (partitions != nullptr)
     std::ranges::move(partitions->take(partition), std::back_inserter(fragments));

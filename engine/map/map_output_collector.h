@@ -11,6 +11,7 @@
 #include "map/combiner.h"
 #include "map/map_output.h"
 #include "map/record_writer.h"
+#include "map/value_packer.h"
 
 namespace mrlocal::detail {
 
@@ -36,6 +37,7 @@ class MapOutputCollector final : public Sink::Local {
   RecordWriter writer_;
   std::unique_ptr<StateStore> states_;
   std::optional<Combiner> combiner_;
+  std::optional<ValuePacker> packer_;
   std::vector<MapOutput::Chunk> chunks_;
 };
 

@@ -16,7 +16,7 @@ HashPartitions::Table::Table(const Program& program, const RecordWriter::Setup& 
                              JobContext& context)
     : buffer(context.memory()),
       writer(setup, buffer),
-      index(TableValues(program.shape()), {context.plan().partition_table, 0}, writer,
+      index(TableValues::of_combiner(program.shape()), {context.plan().partition_table, 0}, writer,
             context.memory()) {}
 
 HashPartitions::HashPartitions(const Program& program, const RecordWriter::Setup& setup,

@@ -22,13 +22,15 @@ class ShortTable {
   bool reserve(std::size_t more, bool may_grow_large, KeyColumns& keys);
   // Fills in `keys`, and points each short key's total at its value in the table. If the key is
   // new, its total is null, and its record is stored, or goes to `overflow` if there is one.
-  // But the total of a new state is its null address. Returns how many were stored. REQUIRES: there
-  // is an `overflow`, or room has been reserved for the batch.
+  // But if values start as zeros, a new key's total points at those. Returns how many were stored.
+  // REQUIRES: there is an `overflow`, or room has been reserved for the batch.
   std::size_t find(Batch& batch, KeyColumns& keys, Outbox* overflow);
 
   // Both move the records to the writer's buffer. The second also frees the table.
   void clear();
   void release();
+  // Empties the table, and stores nothing.
+  void forget() { slots_.clear(); }
 
  private:
   void write_records();

@@ -1,4 +1,5 @@
-// What a combiner's table holds beside each key: a flat value, or the address of a state.
+// What a table holds beside each key: a flat value, or something of the engine's own, such as the
+// address of a state.
 
 #pragma once
 
@@ -9,11 +10,15 @@
 namespace mrlocal::detail {
 
 struct TableValues : ValueLayout {
-  explicit TableValues(const Program::Shape& shape)
-      : ValueLayout(shape.states != nullptr ? of<std::uintptr_t>() : shape.layout),
-        are_addresses(shape.states != nullptr) {}
+  template <class T>
+  static TableValues of_engine() {
+    return {{true, sizeof(T)}, true};
+  }
+  static TableValues of_combiner(const Program::Shape& shape) {
+    return shape.states != nullptr ? of_engine<std::uintptr_t>() : TableValues{shape.layout, false};
+  }
 
-  bool are_addresses;  // A new key's is null, for the StateStore to fill in.
+  bool start_as_zeros;  // If not, a new key's is the value that it came with.
 };
 
 }  // namespace mrlocal::detail

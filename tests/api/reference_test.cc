@@ -2,7 +2,7 @@
 
 #include "support/reference.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <ranges>
 
@@ -14,19 +14,29 @@
 namespace mrlocal::testing {
 namespace {
 
-// Lists each word's offsets, which shows the order of its values.
+// Lists each word's offsets, which shows the order of its values. As numbers, they are packed.
+template <class Offset>
 struct ListOffsets {
   using Key = std::string;
-  using Value = std::string;
+  using Value = Offset;
+  using OutValue = std::string;
+
+  static Value value_of(std::uint64_t number) {
+    if constexpr (std::integral<Value>) {
+      return static_cast<Value>(number);
+    } else {
+      return to_text(number);
+    }
+  }
 
   void map(std::string_view line, auto& out) const {
-    out.emit("", to_text(line.size()));
+    out.emit("", value_of(line.size()));
     for_each_word(
-        line, [&](std::string_view word) { out.emit(std::string(word), to_text(out.offset())); });
+        line, [&](std::string_view word) { out.emit(std::string(word), value_of(out.offset())); });
   }
   void reduce(const Key& key, auto& values, auto& out) const {
     std::string list;
-    for (const std::string& value : values) list += value + ",";
+    for (const Value& value : values) append_text(list, value, ",");
     out.emit(key, list);
   }
 };
@@ -80,7 +90,8 @@ class Reference : public ::testing::Test {
     expect_equal(CountByLine{}, reference::count_words);
     expect_equal(CountByBlock{}, reference::count_words);
     expect_equal(CountInText{}, reference::count_words);
-    expect_equal(ListOffsets{}, list_offsets);
+    expect_equal(ListOffsets<std::string>{}, list_offsets);
+    expect_equal(ListOffsets<std::uint64_t>{}, list_offsets);
   }
 
   Sandbox sandbox;
@@ -154,7 +165,43 @@ TEST_F(Reference, HoldsWhenRunsAreSpilledAndMerged) {
   options.reducers = 3;
   EXPECT_GT(expect_equal(CountByBlock{}, reference::count_words).spilled_records, 0);
   EXPECT_GT(expect_equal(CountInText{}, reference::count_words).spilled_records, 0);
-  EXPECT_GT(expect_equal(ListOffsets{}, list_offsets).spilled_records, 0);
+  EXPECT_GT(expect_equal(ListOffsets<std::string>{}, list_offsets).spilled_records, 0);
+}
+
+TEST_F(Reference, HoldsWhenPackingStopsAndStartsAgainBetweenSpills) {
+  std::string text;
+  for (int i = 0; i < 2'400'000; ++i)
+    text += to_text(i < 300'000 && i % 9 > 0 ? i : i % 1001, i % 8 == 0 ? "\n" : " ");
+  use_files({text});
+  options.memory = min_memory;
+  options.threads = 1;
+  const Stats stats = expect_equal(ListOffsets<std::uint32_t>{}, list_offsets);
+  EXPECT_EQ(stats.reduce_input_records, stats.map_output_records);
+  EXPECT_GT(stats.spilled_records, 1'000'000);
+  EXPECT_LT(stats.spilled_records, stats.map_output_records / 3 * 2);
+}
+
+// The words of many lines are found at once, whichever pieces of them `map` then asks for.
+struct CheckWords : Sum {
+  void map(std::string_view line, auto& out) const {
+    Random random(out.offset());
+    const auto check = [&](std::string_view piece, auto on_word) {
+      std::vector<std::string> words;
+      for_each_word(piece, [&](std::string_view word) { words.emplace_back(word), on_word(); });
+      out.emit(words == reference::words(piece) ? "right" : "wrong", 1);
+    };
+    const auto any_piece = [&] {
+      return line.substr(random.pick<std::size_t>({0, random.below(line.size() + 1)}),
+                         random.pick<std::size_t>({line.npos, line.npos, 3}));
+    };
+    for (std::size_t left = random.below(3); left > 0; --left)
+      check(any_piece(), [&] { check(any_piece(), [] {}); });
+  }
+};
+
+TEST_F(Reference, WordsAreRightInAnyPiecesOfALine) {
+  EXPECT_THAT(output_of(CheckWords{}, Input::text(Random(3).prose(20'000, 3000))),
+              ::testing::MatchesRegex("right\t[0-9]{4,}\n"));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "mrlocal/detail/encoding.h"
 #include "mrlocal/detail/fold.h"
 #include "mrlocal/detail/heap_size.h"
+#include "mrlocal/detail/pack.h"
 #include "mrlocal/detail/sorted_records.h"
 
 namespace mrlocal::detail {
@@ -30,13 +31,20 @@ class CombiningReader {
 
   // Moves to the first record, and then on. Returns false past the last.
   [[gnu::always_inline]] bool next() {
+    if constexpr (yields_packed) {
+      is_in_pack_ = !pack_.empty();
+      if (is_in_pack_) return record_.value = Pack::take<Value>(pack_), true;
+    }
     if (!Folds<Job> && std::exchange(started_, true)) records_.pop();
     if (records_.empty()) return false;
-    record_ = records_.front();
+    const auto [key, stored] = records_.front();
+    const std::string_view first = yields_packed ? open_pack(stored) : stored;
+    set_view(record_.key, key.data(), key.size());
+    set_view(record_.value, first.data(), first.size());
     if constexpr (Folds<Job>) {
       if (is_unfolded(record_.value)) {
         total_ = Total{};
-        add_first_value(job_, total_, take_unfolded(record_.value));
+        add_unfolded<true>(record_.value);
       } else {
         total_ = take(record_.value);
       }
@@ -48,8 +56,7 @@ class CombiningReader {
       for (records_.pop(); !records_.empty() && records_.repeats_key(); records_.pop()) {
         if (std::has_single_bit(merged)) check_size();
         const std::string_view value = records_.front().value;
-        is_unfolded(value) ? add_value(job_, total_, take_unfolded(value))
-                           : merge_totals(job_, total_, take(value));
+        is_unfolded(value) ? add_unfolded<false>(value) : merge_totals(job_, total_, take(value));
         ++merged;
       }
       check_size();
@@ -57,18 +64,37 @@ class CombiningReader {
     return true;
   }
 
-  bool repeats_key() const { return !Folds<Job> && records_.repeats_key(); }
+  bool repeats_key() const {
+    return (yields_packed && is_in_pack_) || (!Folds<Job> && records_.repeats_key());
+  }
   // Encoded. It lasts until the next `next`, unless the records stay. If the job folds, the value
   // is `total` instead.
   const Record& record() const { return record_; }
   Total& total() { return total_; }
 
  private:
+  using Value = typename Job::Value;
+  static constexpr bool has_packs = Pack::suits(ValueLayout::of<Value>());
+  static constexpr bool yields_packed = has_packs && !Folds<Job>;
+
   bool is_unfolded(std::string_view value) const {
     return KeepsStates<Job> && records_.points_to_states() && value[0] == Affixes::unfolded_mark;
   }
-  auto take_unfolded(std::string_view value) {
-    return decoder_.value<typename Job::Value>({value.data() + 1, value.size() - 1});
+  [[gnu::always_inline]] std::string_view open_pack(std::string_view stored) {
+    const std::string_view first = Pack::split<Value>(stored, pack_);
+    if (!pack_.empty()) records_.count_more(pack_.size() / sizeof(Value));
+    return first;
+  }
+
+  template <bool is_first>
+  void add_unfolded(std::string_view marked) {
+    auto first = decoder_.value<Value>(open_pack({marked.data() + 1, marked.size() - 1}));
+    is_first ? add_first_value(job_, total_, std::move(first))
+             : add_value(job_, total_, std::move(first));
+    if constexpr (has_packs) {
+      for (std::string_view rest = std::exchange(pack_, {}); !rest.empty();)
+        add_value(job_, total_, decoder_.value<Value>(Pack::take<Value>(rest)));
+    }
   }
 
   [[gnu::always_inline]] Total take(std::string_view value) {
@@ -93,6 +119,8 @@ class CombiningReader {
   const WorkerState& worker_;
   bool started_ = false;
   Record record_;
+  std::string_view pack_;    // The values of its pack that are still to come.
+  bool is_in_pack_ = false;  // Past the first.
   Total total_{};
   ByteBuffer key_copy_;
   Decoder decoder_;

@@ -59,12 +59,12 @@ class SortedRecords {
   bool empty() const { return next_ == end_; }
   bool repeats_key() const { return next_->word != 0; }
   [[gnu::always_inline]] Record front() const {
-    Record record = Record::at(next_->record);
-    record.key.remove_prefix(affixes_.key_prefix);
-    if (affixes_.has_chunk_index)
-      record.value.remove_suffix(Affixes::chunk_index_size(record.value));
-    return record;
+    const auto [key, value] = Record::at(next_->record);
+    const std::size_t suffix = affixes_.has_chunk_index ? Affixes::chunk_index_size(value) : 0;
+    return {{key.data() + affixes_.key_prefix, key.size() - affixes_.key_prefix},
+            {value.data(), value.size() - suffix}};
   }
+
   [[gnu::always_inline]] void pop() {
     // Sorted records lie all over their range.
     const auto ahead = reinterpret_cast<std::uintptr_t>(next_[Cursor::lookahead].record);
@@ -84,8 +84,9 @@ class SortedRecords {
     if (address[0] != Affixes::unfolded_mark) prefetch_address(load_trimmed(address));
   }
 
-  // How many records the cursor has yielded.
+  // How many records the cursor has yielded, and how many more their packs were said to hold.
   std::uint64_t count() const { return count_; }
+  void count_more(std::size_t values) { count_ += values; }
 
  private:
   void refill() {
