@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "table/batch_builder.h"
+#include "table/json_shape.h"
 #include "table/json_tokens.h"
 
 namespace mrlocal::detail {
@@ -30,6 +31,7 @@ class JsonRows final : public RowReader {
         context_(context),
         rest_(block),
         tokens_(block),
+        shape_(block),
         batch_(file, block, context),
         has_backslash_(block.find('\\') != block.npos),
         has_tokens_(tokens_->find(block) == simdjson::SUCCESS),
@@ -60,19 +62,37 @@ class JsonRows final : public RowReader {
 
   // These return false if the line is malformed.
   bool add_row(std::string_view line) {
-    size_ = file_.columns.size();
-    std::string_view* fields = batch_.fields(size_);
-    for (std::size_t i = 0; i < depths_.size(); ++i) fields[i] = {}, depths_[i] = no_depth;
-    JsonCursor cursor = tokens_->cursor(line);
-    if (!pick(cursor, file_.paths.members, 0) || cursor.position() != cursor.line_end) return false;
+    JsonCursor cursor = start_row(line);
+    if (!pick_as_before(cursor)) {
+      cursor = start_row(line);
+      shape_.start(cursor);
+      if (!pick(cursor, file_.paths.members, 0) || cursor.position() != cursor.line_end)
+        return false;
+      if (!file_.syntax.adds_rest) shape_.finish(cursor);
+    }
     tokens_->resume_at(cursor);
-    fields = batch_.fields(size_);
+    std::string_view* const fields = batch_.fields(size_);
     for (std::size_t i = 0; i < depths_.size(); ++i) {
       found_[i] += depths_[i] != no_depth;
       if (file_.columns[i].characters != Column::whole) fields[i] = file_.columns[i].cut(fields[i]);
     }
     batch_.add_row(line, 0, size_);
     return true;
+  }
+
+  JsonCursor start_row(std::string_view line) {
+    size_ = file_.columns.size();
+    std::string_view* const fields = batch_.fields(size_);
+    for (std::size_t i = 0; i < depths_.size(); ++i) fields[i] = {}, depths_[i] = no_depth;
+    return tokens_->cursor(line);
+  }
+
+  // Returns false unless the line has the shape of the last one that `pick` read.
+  bool pick_as_before(JsonCursor& cursor) {
+    return shape_.match(cursor,
+                        [&](const Member& member, std::string_view value, std::size_t depth) {
+                          return set_columns(member, value, depth);
+                        });
   }
 
   bool pick(JsonCursor& shared, std::span<const Member> wanted, std::size_t depth) {
@@ -91,9 +111,13 @@ class JsonRows final : public RowReader {
         if (!pick(shared, member->inner, depth + 1)) return false;
         cursor.next = shared.next;
         value = cursor.since(value_start);
+        if (!member->columns.empty()) shape_.give_up();
       } else {
+        shape_.add_value(cursor, member, depth);
         value = cursor.take_value();
         if (value.empty()) return false;
+        shape_.end_value(cursor);
+        if (member != nullptr && !member->inner.empty()) shape_.give_up();
       }
       if (member != nullptr && !member->columns.empty()) {
         if (!set_columns(*member, value, depth)) return false;
@@ -143,7 +167,7 @@ class JsonRows final : public RowReader {
     JsonCursor cursor = tokens_->cursor(container);
     std::string text;
     while (cursor.peek() != '\0') {
-      if (std::string_view("{}[],:").find(cursor.peek()) != text.npos) {
+      if (JsonCursor::is_punctuation[static_cast<unsigned char>(cursor.peek())]) {
         ++cursor.next;
       } else if (std::string_view leaf = cursor.take_value(); cursor.peek() != ':') {
         if (!to_cell(leaf)) return false;
@@ -175,6 +199,7 @@ class JsonRows final : public RowReader {
   Context& context_;
   std::string_view rest_;
   Reused<JsonTokens> tokens_;
+  JsonShape shape_;
   BatchBuilder batch_;
   bool has_backslash_;
   bool has_tokens_;

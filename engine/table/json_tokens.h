@@ -6,6 +6,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -24,6 +25,7 @@ struct JsonCursor {
   // the brackets add up. Empty if there is none.
   [[gnu::always_inline]] std::string_view take_value() {
     const char* const start = position();
+    if (!is_punctuation[static_cast<unsigned char>(peek())]) return ++next, since(start);
     for (std::ptrdiff_t depth = 0;;) {
       const char token = peek();
       const bool opens = (token | 0x20) == '{';  // Or [.
@@ -40,6 +42,12 @@ struct JsonCursor {
     while (static_cast<unsigned char>(end[-1]) <= ' ' && end - 1 > start) --end;
     return {start, end};
   }
+
+  static constexpr auto is_punctuation = [] {
+    std::array<bool, 256> table{true};  // NUL too.
+    for (const char c : std::string_view("{}[],:")) table[static_cast<unsigned char>(c)] = true;
+    return table;
+  }();
 
   const char* text;
   const std::uint32_t* next;

@@ -165,6 +165,28 @@ def test_a_message_names_the_cause(command, content, message):
     assert message in refusal(command, content)
 
 
+@pytest.mark.parametrize(
+    ("odd", "expected"),
+    [
+        ('{"a":{"b":"x"},"c":[1,{"b":2}],"d":2}', {"x": 1}),
+        ('{"a":{"b":"x"},"c":1,"d":2,"a.b":3}', {"3": 1}),
+        ('{"a":{"b":  "x" },"c":1,"d":2}', {"x": 1}),
+        ('{"a":{"B":"x"},"c":1,"d":2}', {}),
+        ('{"a":null,"c":1,"d":2}', {}),
+        ('{"a":{"b":"x"},"c":,"d":2}', {}),
+        ('{"a":{"b":"x"},"c":1 1,"d":2}', {}),
+        ('{"a":{"b":"x"},"c":1,"d":2}}', {}),
+        ('{"a":{"b":"x"},"c":1,"d":2', {}),
+        ('{"a":{"b":oops},"c":1,"d":2}', {}),
+    ],
+    ids=brief,
+)
+def test_a_json_line_that_is_nearly_like_those_around_it_is_read_for_itself(odd, expected):
+    usual = '{"a":{"b":"usual"},"c":1,"d":2}\n' * 20
+    found = count("--json-field a.b --skip-bad", f"{usual}{odd}\n{usual}")
+    assert found == {"usual": 40} | expected
+
+
 def test_files_of_different_formats_are_refused():
     assert "different formats" in refusal(
         "group -f 1 " + str(write("a.tsv", "a\n")), "a\n", "b.csv"

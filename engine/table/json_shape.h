@@ -1,0 +1,94 @@
+// The text between the values of one JSON line: its brackets, names, colons and commas. The next
+// line mostly has the very same, and then that needs only to be compared, and not parsed again.
+// For one thread.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "table/json_tokens.h"
+#include "table/table_file.h"
+
+namespace mrlocal::detail {
+
+class JsonShape {
+ public:
+  using Member = JsonPaths::Member;
+
+  // All lines are in `block`.
+  explicit JsonShape(std::string_view block) : padded_(block) {}
+
+  // These learn a line's shape as it is parsed. It counts only after `finish`, and not after
+  // `give_up`. The `member` of a value that is not wanted is null.
+  void start(const JsonCursor& cursor) {
+    steps_.clear();
+    is_known_ = false;
+    is_learning_ = credit_ > 0;
+    end_value(cursor);
+  }
+  void add_value(const JsonCursor& cursor, const Member* member, std::size_t depth) {
+    if (is_learning_)
+      steps_.push_back({{gap_, cursor.position()}, cursor.next - gap_tokens_, member, depth});
+  }
+  void end_value(const JsonCursor& cursor) { gap_ = cursor.position(), gap_tokens_ = cursor.next; }
+  void give_up() { is_learning_ = false; }
+  void finish(const JsonCursor& cursor) {
+    add_value(cursor, nullptr, 0);
+    is_known_ = is_learning_;
+  }
+
+  // Calls `take(member, value, depth)` on the wanted values of the cursor's line. Returns false,
+  // perhaps after some calls, if the line has another shape or `take` does.
+  [[gnu::always_inline]] bool match(JsonCursor& shared, auto take) {
+    JsonCursor cursor = shared;  // A local stays in registers.
+    if (!is_known_ || !padded_.pads({cursor.line_end, 0})) return false;
+    --credit_;
+    for (const Step *step = steps_.data(), *last = &steps_.back();; ++step) {
+      if (!starts_with({cursor.position(), cursor.line_end}, step->gap)) return false;
+      cursor.next += step->tokens;
+      if (step == last) break;
+      const std::string_view value = cursor.take_value();
+      if (value.empty() || (step->member != nullptr && !take(*step->member, value, step->depth)))
+        return false;
+    }
+    if (cursor.position() != cursor.line_end) return false;
+    credit_ += 2;
+    shared.next = cursor.next;
+    return true;
+  }
+
+ private:
+  // The text before a value, or after the last.
+  struct Step {
+    std::string_view gap;
+    std::ptrdiff_t tokens;
+    const Member* member;
+    std::size_t depth;
+  };
+
+  // Both are padded. For so few bytes, the call to memcmp would cost more than the comparison.
+  static bool starts_with(std::string_view text, std::string_view start) {
+    const auto difference = [&](std::size_t i) {
+      return load<std::uint64_t>(text.data() + i) ^ load<std::uint64_t>(start.data() + i);
+    };
+    if (text.size() < start.size()) return false;
+    std::size_t i = 0;
+    for (; i + 8 < start.size(); i += 8) {
+      if (difference(i) != 0) return false;
+    }
+    return difference(i) << 8 * (i + 8 - start.size()) == 0;
+  }
+
+  StableText padded_;
+  std::vector<Step> steps_;
+  const char* gap_ = nullptr;  // Where the text after the last value starts.
+  const std::uint32_t* gap_tokens_ = nullptr;
+  bool is_learning_ = false;
+  bool is_known_ = false;
+  int credit_ = 8;  // Runs out in a block whose lines mostly differ.
+};
+
+}  // namespace mrlocal::detail
