@@ -13,7 +13,7 @@ enum Field { client, user, time, method, path, protocol, status, bytes, referer,
 using Fields = std::array<std::string_view, fields>;
 
 // Takes the text up to `end` off `line`, and `end` too. Null if there is none.
-std::string_view take_until(std::string_view& line, char end) {
+[[gnu::always_inline]] inline std::string_view take_until(std::string_view& line, char end) {
   const std::size_t size = line.find(end);
   if (size == line.npos) return {};
   const std::string_view taken = line.substr(0, size);
@@ -22,7 +22,7 @@ std::string_view take_until(std::string_view& line, char end) {
 }
 
 // The same for a space and a field in quotes. Escapes are left as they are written.
-std::string_view take_quoted(std::string_view& line) {
+[[gnu::always_inline]] inline std::string_view take_quoted(std::string_view& line) {
   if (!line.starts_with(" \"")) return {};
   for (std::size_t end = 1; (end = line.find('"', end + 1)) != line.npos;) {
     if ((end - line.find_last_not_of('\\', end - 1)) % 2 == 0) continue;
@@ -34,7 +34,7 @@ std::string_view take_quoted(std::string_view& line) {
 }
 
 // The same for a space and digits.
-std::string_view take_digits(std::string_view& line) {
+[[gnu::always_inline]] inline std::string_view take_digits(std::string_view& line) {
   if (!line.starts_with(' ')) return {};
   std::size_t end = 1;
   while (end < line.size() && line[end] >= '0' && line[end] <= '9') ++end;
@@ -87,7 +87,7 @@ bool cut(std::string_view line, bool wants_ending, Fields& cells) {
   cells[status] = take_digits(line);
   cells[bytes] = take_digits(line);
   if (cells[bytes].data() == nullptr) return false;
-  cells[referer] = cells[agent] = "";
+  cells[referer] = "", cells[agent] = "";
   if (!line.starts_with(" \"")) return line.empty() || line[0] == ' ';
   if (!wants_ending && line.ends_with('"')) return true;
   cells[referer] = take_quoted(line);
@@ -102,9 +102,9 @@ class AccessLogRows final : public RowReader {
         rest_(block),
         batch_(file, block, context),
         wants_time_(wants(time)),
-        wants_ending_(wants(referer) || wants(agent)) {
-    find_each_of(block, "\\\t\r", [&](std::size_t /*at*/) { return !(needs_escapes_ = true); });
-  }
+        wants_ending_(wants(referer) || wants(agent)),
+        needs_escapes_(std::ranges::any_of(std::string_view("\\\t\r"),
+                                           [&](char c) { return block.find(c) != block.npos; })) {}
 
   const RowBatch* next() override {
     batch_.clear();
@@ -145,7 +145,7 @@ class AccessLogRows final : public RowReader {
   BatchBuilder batch_;
   bool wants_time_;
   bool wants_ending_;
-  bool needs_escapes_ = false;
+  bool needs_escapes_;
 };
 
 }  // namespace

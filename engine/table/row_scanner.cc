@@ -216,6 +216,11 @@ std::size_t back_to_row(const Dialect& dialect, std::string_view text, std::size
 }
 
 std::size_t last_quote(std::string_view text) {
+  // Memory is read faster forwards, so long stretches with no quote are passed over that way.
+  for (std::size_t reach = 256;
+       text.size() > reach && text.find('"', text.size() - reach) == text.npos;
+       reach = std::min(4 * reach, 4 * block_size))
+    text.remove_suffix(reach);
   const void* const found = ::memrchr(text.data(), '"', text.size());
   return found == nullptr ? text.npos
                           : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
