@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "runtime/job_files.h"
 #include "text/scan.h"
 
 namespace mrlocal {
@@ -12,9 +13,11 @@ TableFormat TableSyntax::format_of(std::string_view file) const {
   if (!delimiter.empty()) return delimiter == "\t" ? TableFormat::tsv : TableFormat::csv;
   if (format) return *format;
   std::string name(file);
-  for (const char* const codec : {".gz", ".bz2", ".xz", ".zst", ".deflate"}) {
-    if (absl::EndsWithIgnoreCase(name, codec)) name.resize(name.rfind('.'));
-  }
+  const auto drop = [&](std::string_view codec) {
+    if (absl::EndsWithIgnoreCase(name, std::string(codec))) name.resize(name.size() - codec.size());
+  };
+  std::ranges::for_each(detail::part_extensions, drop);
+  drop(".xz");
   for (const auto& [ending, named] : {std::pair{".csv", TableFormat::csv},
                                       {".tsv", TableFormat::tsv},
                                       {".jsonl", TableFormat::jsonl},
