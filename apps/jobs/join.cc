@@ -1,10 +1,10 @@
 // A join in the reducer. RIGHT is the job's first input, so each key's rows from it come first.
 // They are kept, and the rows from LEFT stream past them.
 
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "absl/base/call_once.h"
 #include "jobs/jobs.h"
 #include "tables/partitioning.h"
 #include "tables/row_list.h"
@@ -13,21 +13,23 @@
 namespace mrlocal::jobs {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
+void append_json_string(std::string& quoted, std::string_view text) {
+  quoted += '"';
   for (const char c : text) {
     if (c == '"' || c == '\\') quoted += '\\';
     const bool is_control = static_cast<unsigned char>(c) < ' ';
     is_control ? append_text(quoted, "\\u00", c / 16, "0123456789abcdef"[c % 16])
                : void(quoted += c);
   }
-  return quoted + '"';
+  quoted += '"';
 }
 
 // Writes RIGHT's fields in LEFT's format.
 struct Appender {
   Appender(TableLayout its_left, TableLayout its_right, bool has_escapes)
-      : left(std::move(its_left)), right(std::move(its_right)), escapes(has_escapes) {}
+      : left(std::move(its_left)), right(std::move(its_right)), escapes(has_escapes) {
+    for (std::size_t i = 0; i < right.rest.size(); ++i) members.push_back(member(i));
+  }
 
   // A name that LEFT has too must not hide its field.
   std::string_view prefix_for(std::string_view name) const {
@@ -46,12 +48,20 @@ struct Appender {
     return to_text(prefix_for(own), own);
   }
 
+  // What stands before the field's value in JSON.
+  std::string member(std::size_t field) const {
+    std::string text = ",";
+    append_json_string(text, name(field));
+    return text + ':';
+  }
+
   void append(std::string& row, std::size_t field, std::string_view cell) const {
     if (left.format == TableFormat::jsonl) {
       if (right.format == TableFormat::jsonl)
         return append_text(row, ",\"", prefix_for(cell.substr(1, cell.find('"', 1) - 1)),
                            cell.substr(1));
-      return append_text(row, ',', json_string(name(field)), ':', json_string(cell));
+      field < members.size() ? row += members[field] : row += member(field);
+      return append_json_string(row, cell);
     }
     const bool at_blanks = left.delimiter.empty();
     row += left.delimiter;
@@ -87,6 +97,7 @@ struct Appender {
   TableLayout left;
   TableLayout right;
   bool escapes;
+  std::vector<std::string> members;
 };
 
 // Makes a delimited row as wide as the first, so that what is appended lands in its columns.
@@ -110,13 +121,13 @@ bool fit_width(const Row& row, std::string& fitted) {
 // The layouts are known only once all is mapped.
 struct Sides {
   const Appender& appender() {
-    std::call_once(once, [&] { made.emplace(left.layout(), right.layout(), left.syntax.escape); });
+    absl::call_once(once, [&] { made.emplace(left.layout(), right.layout(), left.syntax.escape); });
     return *made;
   }
 
   const tables::TableInput& left;
   const tables::TableInput& right;
-  std::once_flag once = {};
+  absl::once_flag once = {};
   std::optional<Appender> made = {};
 };
 
@@ -156,18 +167,17 @@ struct Join {
       if (!is_left) {
         for (std::size_t i = 0; !row.empty(); ++i)
           appender.append(line, i, tables::take_packed(row));
+        if (is_json) line += '}';
         matches.add(line);
         continue;
       }
       const auto untagged = partitioning.untag(row);
       row = untagged.second;
       if (matches.empty() && keeps_left) out.emit(untagged.first, to_text(row, appender.nothing()));
-      line = is_json ? row.substr(0, row.rfind('}')) : row;
-      matches.for_each([&, size = line.size()](std::string_view match) {
-        line.resize(size);
-        line += match;
-        if (is_json) line += '}';
-        out.emit(untagged.first, line);
+      const std::string_view start = is_json ? row.substr(0, row.rfind('}')) : row;
+      matches.for_each([&](std::string_view match) {
+        partitioning.is_on() ? out.emit(untagged.first, to_text(start, match))
+                             : out.emit(start, match);
       });
     }
     matches.reset(0, temp_dir);
