@@ -27,7 +27,7 @@ struct Stripes {
   }
   void finish(Key word, State& stripe, auto& out) const {
     std::vector<OutValue> sorted(stripe.begin(), stripe.end());
-    std::ranges::sort(sorted);
+    std::ranges::sort(sorted, {}, &OutValue::first);
     for (const OutValue& counted : sorted) out.emit(word, counted);
   }
 };
