@@ -29,8 +29,8 @@ namespace {
 using namespace detail;
 using namespace std::chrono_literals;
 
-constexpr std::size_t portion = 64 * kib;
-constexpr std::size_t largest_idle_buffer = 16 * portion;
+constexpr std::size_t portion = 128 * kib;
+constexpr std::size_t largest_idle_buffer = 8 * portion;
 
 struct Pipe {
   explicit Pipe(const std::string& program) {
@@ -194,7 +194,7 @@ class Process::Child {
     Pipe output(spec_.arguments[0]);
     Pipe error(spec_.arguments[0]);
     for (const Pipe* const busy : {&input, &output})
-      ::fcntl(busy->writer.descriptor(), F_SETPIPE_SZ, 4 * portion);
+      ::fcntl(busy->writer.descriptor(), F_SETPIPE_SZ, 2 * portion);
     ::fcntl(input.writer.descriptor(), F_SETFL, O_NONBLOCK);
     input_ = std::move(input.writer);
     drains_[0].pipe = std::move(output.reader);
