@@ -14,10 +14,9 @@ using Member = JsonPaths::Member;
 
 // It is given as it is written, so any size will do. Python's NaN and Infinity pass too.
 bool is_scalar(std::string_view token) {
-  std::size_t others = 0;
-  for (const char c : token) others += c < '0' || c > '9';
-  if (others == 0 || (others == 1 && token.size() > 1 && std::ranges::count(token, '.') == 1))
-    return true;
+  std::size_t others = 0, points = 0;
+  for (const char c : token) others += c < '0' || c > '9', points += c == '.';
+  if (others == 0 || (others == 1 && points == 1 && token.size() > 1)) return true;
   double number = 0;
   const char* const end = token.data() + token.size();
   return token == "true" || token == "false" ||
@@ -167,7 +166,7 @@ class JsonRows final : public RowReader {
     JsonCursor cursor = tokens_->cursor(container);
     std::string text;
     while (cursor.peek() != '\0') {
-      if (JsonCursor::is_punctuation[static_cast<unsigned char>(cursor.peek())]) {
+      if (cursor.kind() != JsonCursor::Kind::scalar) {
         ++cursor.next;
       } else if (std::string_view leaf = cursor.take_value(); cursor.peek() != ':') {
         if (!to_cell(leaf)) return false;

@@ -4,8 +4,11 @@
 
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +41,8 @@ class JsonShape {
   void finish(const JsonCursor& cursor) {
     add_value(cursor, nullptr, 0);
     is_known_ = is_learning_;
+    for (Step& step : steps_)
+      std::memset(step.masks.data(), 0xFF, std::min(step.gap.size(), sizeof step.masks));
   }
 
   // Calls `take(member, value, depth)` on the wanted values of the cursor's line. Returns false,
@@ -47,12 +52,15 @@ class JsonShape {
     if (!is_known_ || !padded_.pads({cursor.line_end, 0})) return false;
     --credit_;
     for (const Step *step = steps_.data(), *last = &steps_.back();; ++step) {
-      if (!starts_with({cursor.position(), cursor.line_end}, step->gap)) return false;
+      if (!starts_with({cursor.position(), cursor.line_end}, *step)) return false;
       cursor.next += step->tokens;
       if (step == last) break;
-      const std::string_view value = cursor.take_value();
-      if (value.empty() || (step->member != nullptr && !take(*step->member, value, step->depth)))
+      if (step->member == nullptr) {
+        if (!cursor.skip_value()) return false;
+      } else if (const std::string_view value = cursor.take_value();
+                 value.empty() || !take(*step->member, value, step->depth)) {
         return false;
+      }
     }
     if (cursor.position() != cursor.line_end) return false;
     credit_ += 2;
@@ -67,19 +75,19 @@ class JsonShape {
     std::ptrdiff_t tokens;
     const Member* member;
     std::size_t depth;
+    std::array<std::uint64_t, 3> masks = {};  // Of the gap's bytes.
   };
 
-  // Both are padded. For so few bytes, the call to memcmp would cost more than the comparison.
-  static bool starts_with(std::string_view text, std::string_view start) {
+  // A call to memcmp would cost more than comparing a few words. REQUIRES: both are padded.
+  static bool starts_with(std::string_view text, const Step& step) {
     const auto difference = [&](std::size_t i) {
-      return load<std::uint64_t>(text.data() + i) ^ load<std::uint64_t>(start.data() + i);
+      return load<std::uint64_t>(text.data() + i) ^ load<std::uint64_t>(step.gap.data() + i);
     };
-    if (text.size() < start.size()) return false;
-    std::size_t i = 0;
-    for (; i + 8 < start.size(); i += 8) {
-      if (difference(i) != 0) return false;
+    if (step.gap.size() > sizeof step.masks) [[unlikely]] {
+      return text.starts_with(step.gap);
     }
-    return difference(i) << 8 * (i + 8 - start.size()) == 0;
+    return ((difference(0) & step.masks[0]) | (difference(8) & step.masks[1]) |
+            (difference(16) & step.masks[2])) == 0;
   }
 
   StableText padded_;

@@ -19,35 +19,43 @@ namespace mrlocal::detail {
 struct JsonCursor {
   const char* position() const { return std::min(text + *next, line_end); }
   char peek() const { return text + *next < line_end ? text[*next] : '\0'; }
+  enum class Kind : std::uint8_t { scalar, opening, closing, separator, end };
+  Kind kind() const {
+    static constexpr auto kinds = [] {
+      std::array<Kind, 256> table{Kind::end};
+      table['{'] = table['['] = Kind::opening;
+      table['}'] = table[']'] = Kind::closing;
+      table[','] = table[':'] = Kind::separator;
+      return table;
+    }();
+    return kinds[static_cast<unsigned char>(peek())];
+  }
   bool take(char token) { return peek() == token && (++next, true); }
 
-  // Steps past a value, and returns it as it is written. Of an array or object it checks only that
-  // the brackets add up. Empty if there is none.
+  // Steps past a value, or returns false if there is none. Of an array or object it checks only
+  // that the brackets add up.
+  [[gnu::always_inline]] bool skip_value() {
+    if (kind() == Kind::scalar) return ++next, true;
+    if (kind() != Kind::opening) return false;
+    for (int depth = 0; kind() != Kind::end;) {
+      depth += (kind() == Kind::opening) - (kind() == Kind::closing);
+      ++next;
+      if (depth == 0) return true;
+    }
+    return false;
+  }
+  // The same, but returns the value as it is written, or else nothing.
   [[gnu::always_inline]] std::string_view take_value() {
     const char* const start = position();
-    if (!is_punctuation[static_cast<unsigned char>(peek())]) return ++next, since(start);
-    for (std::ptrdiff_t depth = 0;;) {
-      const char token = peek();
-      const bool opens = (token | 0x20) == '{';  // Or [.
-      const bool closes = (token | 0x20) == '}';
-      depth += opens - closes;
-      if (token == '\0' || depth < 0 || (depth == 0 && (token == ',' || token == ':'))) return {};
-      ++next;
-      if (depth == 0) return since(start);
-    }
+    return skip_value() ? since(start) : std::string_view();
   }
+
   // From `start` to the end of the last token taken.
   std::string_view since(const char* start) const {
     const char* end = position();
     while (static_cast<unsigned char>(end[-1]) <= ' ' && end - 1 > start) --end;
     return {start, end};
   }
-
-  static constexpr auto is_punctuation = [] {
-    std::array<bool, 256> table{true};  // NUL too.
-    for (const char c : std::string_view("{}[],:")) table[static_cast<unsigned char>(c)] = true;
-    return table;
-  }();
 
   const char* text;
   const std::uint32_t* next;
