@@ -29,6 +29,11 @@ struct Appender {
   Appender(TableLayout its_left, TableLayout its_right, bool has_escapes)
       : left(std::move(its_left)), right(std::move(its_right)), escapes(has_escapes) {
     for (std::size_t i = 0; i < right.rest.size(); ++i) members.push_back(member(i));
+    const std::string special =
+        left.delimiter.empty() ? std::string(blanks)
+                               : to_text("\n\r", left.delimiter.size() == 1 ? left.delimiter : "",
+                                         left.quotes ? "\"" : "", escapes ? "\\" : "");
+    for (const char c : special) is_special[static_cast<unsigned char>(c)] = true;
   }
 
   // A name that LEFT has too must not hide its field.
@@ -66,13 +71,10 @@ struct Appender {
     const bool at_blanks = left.delimiter.empty();
     row += left.delimiter;
     if (at_blanks || left.is_spaced) row += ' ';
-    const bool is_plain =
-        at_blanks
-            ? !cell.empty() && cell.find_first_of(blanks) == cell.npos
-            : cell.find(left.delimiter) == cell.npos && std::ranges::none_of(cell, [&](char c) {
-                return c == '\n' || c == '\r' || (c == '"' && left.quotes) ||
-                       (c == '\\' && escapes);
-              });
+    bool is_plain = at_blanks
+                        ? !cell.empty()
+                        : left.delimiter.size() == 1 || cell.find(left.delimiter) == cell.npos;
+    for (const char c : cell) is_plain &= !is_special[static_cast<unsigned char>(c)];
     if (is_plain) return void(row += cell);
     if (left.format == TableFormat::tsv && !left.quotes) return append_escaped(row, cell);
     row += '"';
@@ -98,6 +100,7 @@ struct Appender {
   TableLayout right;
   bool escapes;
   std::vector<std::string> members;
+  std::array<bool, 256> is_special = {};  // The bytes for which a cell needs quotes.
 };
 
 // Makes a delimited row as wide as the first, so that what is appended lands in its columns.
@@ -161,14 +164,14 @@ struct Join {
     static thread_local std::string line;
     const Appender& appender = sides->appender();
     const bool is_json = appender.left.format == TableFormat::jsonl;
-    matches.reset(out.memory_share() / 32, temp_dir);
+    matches.clear();  // A failure may have left some.
     for (auto [is_left, row] : rows) {
       line.clear();
       if (!is_left) {
         for (std::size_t i = 0; !row.empty(); ++i)
           appender.append(line, i, tables::take_packed(row));
         if (is_json) line += '}';
-        matches.add(line);
+        matches.add(line, out, temp_dir);
         continue;
       }
       const auto untagged = partitioning.untag(row);
@@ -180,7 +183,7 @@ struct Join {
                              : out.emit(start, match);
       });
     }
-    matches.reset(0, temp_dir);
+    matches.clear();
   }
 
   tables::TableJob left;

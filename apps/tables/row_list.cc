@@ -8,24 +8,15 @@
 
 namespace mrlocal::tables {
 
-void RowList::reset(std::size_t most_held, const std::string& directory) {
-  most_held_ = most_held;
-  directory_ = &directory;
-  held_.clear();
-  blocks_ = 0;
-  if (file_.is_open()) file_.close();
-}
-
-void RowList::spill() {
-  if (!file_.is_open()) {
-    const TemporaryDirectory gone_at_once(*directory_);
+void RowList::spill(const std::string& directory) {
+  if (blocks_++ == 0) {
+    const TemporaryDirectory gone_at_once(directory);
     file_.open(gone_at_once.path() + "/rows", std::ios::in | std::ios::out | std::ios::trunc);
   }
   const std::size_t size = held_.size();
   file_.write(reinterpret_cast<const char*>(&size), sizeof size) << held_ << std::flush;
   check();
   held_.clear();
-  ++blocks_;
 }
 
 std::string_view RowList::read(std::size_t block) {

@@ -8,6 +8,9 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include "mrlocal/emitter.h"
 
 namespace mrlocal::tables {
 
@@ -27,14 +30,16 @@ inline std::string_view take_packed(std::string_view& packed) {
 
 class RowList {
  public:
-  // Past `most_held` bytes, it writes to a nameless file in `directory`; if that is empty, in
-  // $TMPDIR or /tmp.
-  void reset(std::size_t most_held, const std::string& directory);
-  void add(std::string_view text) {
-    append_packed(held_, text);
-    if (held_.size() > most_held_) spill();
+  void clear() {
+    held_.clear();
+    if (std::exchange(blocks_, 0) > 0) file_.close();
   }
-
+  // Past a small part of the worker's memory, it writes to a nameless file in `directory`; if that
+  // is empty, in $TMPDIR or /tmp.
+  void add(std::string_view text, const Context& out, const std::string& directory) {
+    append_packed(held_, text);
+    if (held_.size() > out.memory_share() / 32) spill(directory);
+  }
   bool empty() const { return held_.empty() && blocks_ == 0; }
   // Calls `visit(text)` on each, in order.
   void for_each(auto visit) {
@@ -45,13 +50,11 @@ class RowList {
   }
 
  private:
-  void spill();
+  void spill(const std::string& directory);
   // REQUIRES: the blocks are read in order, from the first.
   std::string_view read(std::size_t block);
   void check() const;
 
-  std::size_t most_held_ = 0;
-  const std::string* directory_ = nullptr;
   std::string held_;
   std::fstream file_;
   std::size_t blocks_ = 0;  // In the file.
