@@ -118,7 +118,7 @@ struct Scanner {
     Mask row_ends = lf | (cr & cr_ends_rows);
     Mask breaks = 0;
     if constexpr (cut == Cut::at_blanks) {
-      const Mask inside = ~(row_ends | tabs | mask_of(Is{' '}, text) | mask_of(Is{'\f'}, text));
+      const Mask inside = ~mask_of(IsBlank{}, text) | (cr & ~row_ends);
       breaks = (inside ^ after(inside, carry.inside)) & valid;
       special |= backslashes;
     } else {

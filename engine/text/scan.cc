@@ -24,16 +24,10 @@ namespace {
 struct BeyondAscii {
   HWY_INLINE auto operator()(Bytes v) const { return hn::TestBit(v, hn::Set(bytes, 0x80)); }
 };
-struct NotWhitespace {
-  HWY_INLINE auto operator()(Bytes v) const {
-    return hn::Not(hn::Or(is(v, ' '), hn::AndNot(is(v, '\v'), in_range(v, '\t', '\r'))));
-  }
-};
-
 struct WordEdgeScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
     read_ahead(text);
-    const Mask inside = mask_of(NotWhitespace{}, text);
+    const Mask inside = ~mask_of(IsBlank{}, text);
     found.append((inside ^ (inside << 1 | in_word)) & valid, base);
     in_word = inside >> 63;
   }

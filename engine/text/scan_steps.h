@@ -15,6 +15,8 @@
 #include <string_view>
 #include <utility>
 
+#include "mrlocal/text.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace mrlocal::detail::HWY_NAMESPACE {
 
@@ -27,13 +29,19 @@ inline constexpr hn::CappedTag<Byte, step> bytes;
 using Bytes = hn::Vec<decltype(bytes)>;
 
 HWY_INLINE auto is(Bytes v, Byte byte) { return hn::Eq(v, hn::Set(bytes, byte)); }
-HWY_INLINE auto in_range(Bytes v, Byte low, Byte high) {
-  return hn::Eq(hn::Min(hn::Max(v, hn::Set(bytes, low)), hn::Set(bytes, high)), v);
-}
-
 struct Is {
   HWY_INLINE auto operator()(Bytes v) const { return is(v, byte); }
   Byte byte;
+};
+
+struct IsBlank {
+  HWY_INLINE auto operator()(Bytes v) const {
+    auto found = is(v, blanks[0]);
+#pragma GCC unroll 8
+    for (const char blank : blanks.substr(1))
+      found = hn::Or(found, is(v, static_cast<Byte>(blank)));
+    return found;
+  }
 };
 
 template <class Class>

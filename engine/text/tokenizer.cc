@@ -23,7 +23,9 @@ constexpr Mask is_alphanumeric(char c) {
   return in_range(static_cast<char>(c | 0x20), 'a', 'z') | in_range(c, '0', '9');
 }
 constexpr Mask is_line_end(char c) { return in_range(c, '\n', '\n') | in_range(c, '\r', '\r'); }
-constexpr bool is_blank(char c) { return c == ' ' || (in_range(c, '\t', '\r') && c != '\v'); }
+constexpr bool is_blank(char c) {
+  return static_cast<unsigned char>(c) <= ' ' && blanks.find(c) != blanks.npos;
+}
 constexpr char to_lower(char c, char case_bit) {
   return static_cast<char>(c | (case_bit & in_range(c, 'A', 'Z')));
 }
