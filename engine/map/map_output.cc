@@ -54,7 +54,8 @@ std::vector<std::string> MapOutput::part_starts() const {
   if (key_sample_) return key_sample_->part_starts();
   std::vector<std::string> starts;
   for (int part = 1; part < context_.options().reducers; ++part)
-    starts.push_back(RecordLayout::prefix_of(static_cast<std::size_t>(part)));
+    RecordLayout::write_prefix(starts.emplace_back(sizeof(PartNumber), '\0').data(),
+                               static_cast<std::size_t>(part));
   return starts;
 }
 

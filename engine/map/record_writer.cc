@@ -27,7 +27,7 @@ void RecordWriter::assign_part(std::string_view key, char* prefix) {
     throw Error(Error::Kind::job,
                 to_text("partition returned ", part, ", but the parts are 0 to ", parts_ - 1));
   }
-  store(prefix, swap_bytes(static_cast<PartNumber>(part)));
+  RecordLayout::write_prefix(prefix, static_cast<std::size_t>(part));
 }
 
 }  // namespace mrlocal::detail

@@ -55,8 +55,8 @@ class RecordLayout {
                  program.shape().states != nullptr} {}
 
   Affixes affixes() const { return affixes_; }
-  static std::string prefix_of(std::size_t part) {
-    return {static_cast<char>(part >> 8), static_cast<char>(part)};
+  static void write_prefix(char* out, std::size_t part) {
+    store(out, swap_bytes(static_cast<PartNumber>(part)));
   }
   // The leading bytes that a key, with its prefix, shares with its whole group.
   std::string_view group_of(std::string_view key) const {
