@@ -25,6 +25,45 @@ std::string_view choose_class(std::string_view what, std::string_view name,
                                           "; it has ", std::vector(known)));
 }
 
+// The configuration keys that Streaming reads for itself.
+struct Keys {
+  // Those of the lines that go to or come from a script.
+  struct Stream {
+    std::string io, separator, key_fields;
+  };
+
+  std::string add(std::string key) { return all.emplace_back(std::move(key)); }
+  Stream add_stream(const std::string& name) {
+    return {add("stream." + name), add("stream." + name + ".field.separator"),
+            add("stream.num." + name + ".key.fields")};
+  }
+
+  std::vector<std::string> all;
+  std::string most_unique = add("aggregate.max.num.unique.values");
+  std::string old_input_format = add("mapred.input.format.class");
+  std::string input_format = add("mapreduce.job.inputformat.class");
+  std::string old_output_format = add("mapred.output.format.class");
+  std::string output_format = add("mapreduce.job.outputformat.class");
+  std::string old_partitioner = add("mapred.partitioner.class");
+  std::string partitioner = add("mapreduce.job.partitioner.class");
+  std::string comparator = add("mapreduce.job.output.key.comparator.class");
+  std::string largest_split = add("mapreduce.input.fileinputformat.split.maxsize");
+  std::string input_separator = add("mapreduce.input.keyvaluelinerecordreader.key.value.separator");
+  std::string lines_per_map = add("mapreduce.input.lineinputformat.linespermap");
+  std::string field_separator = add("mapreduce.map.output.key.field.separator");
+  std::string order = add("mapreduce.partition.keycomparator.options");
+  std::string partition_fields = add("mapreduce.partition.keypartitioner.options");
+  std::string partition_field_count = add("num.key.fields.for.partition");
+  std::string patience = add("stream.joindelay.milli");
+  std::string ignores_key = add("stream.map.input.ignoreKey");
+  std::string failure_is_fatal = add("stream.non.zero.exit.is.failure");
+  std::string reporter_prefix = add("stream.stderr.reporter.prefix");
+  Stream to_mapper = add_stream("map.input");
+  Stream from_mapper = add_stream("map.output");
+  Stream to_reducer = add_stream("reduce.input");
+  Stream from_reducer = add_stream("reduce.output");
+};
+
 class SetupMaker {
  public:
   SetupMaker(const Arguments& arguments, const ShippedFiles& shipped, TaskDirectories& directories,
@@ -44,15 +83,13 @@ class SetupMaker {
     read_framing();
     read_key_fields();
     setup_.environment = arguments_.environment;
-    setup_.reporter_prefix = config_.get("stream.stderr.reporter.prefix", "reporter:");
-    setup_.failure_is_fatal = config_.get("stream.non.zero.exit.is.failure", true);
-    setup_.patience =
-        std::chrono::milliseconds(config_.get<std::uint32_t>("stream.joindelay.milli", 10'000));
+    setup_.reporter_prefix = config_.get(keys_.reporter_prefix, "reporter:");
+    setup_.failure_is_fatal = config_.get(keys_.failure_is_fatal, true);
+    setup_.patience = std::chrono::milliseconds(config_.get<std::uint32_t>(keys_.patience, 10'000));
     if (setup_.patience.count() == 0) setup_.patience = std::chrono::years(100);  // As in Hadoop.
     setup_.memory = options_.memory;
     setup_.temp_dir = options_.temp_dir;
-    setup_.most_unique =
-        config_.get("aggregate.max.num.unique.values", std::numeric_limits<std::int64_t>::max());
+    setup_.most_unique = config_.get(keys_.most_unique, std::numeric_limits<std::int64_t>::max());
     return std::move(setup_);
   }
 
@@ -68,47 +105,40 @@ class SetupMaker {
 
   void read_input_format() {
     const std::string_view format = choose_class(
-        "input format",
-        chosen(arguments_.input_format, "mapred.input.format.class",
-               "mapreduce.job.inputformat.class"),
+        "input format", chosen(arguments_.input_format, keys_.old_input_format, keys_.input_format),
         {"TextInputFormat", "KeyValueTextInputFormat", "NLineInputFormat", "CombineTextInputFormat",
          "SequenceFileInputFormat", "SequenceFileAsTextInputFormat"});
-    constexpr std::string_view separator_key =
-        "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
-    constexpr std::string_view lines_key = "mapreduce.input.lineinputformat.linespermap";
     if (format == "KeyValueTextInputFormat") {
       setup_.input_keys = InputKeys::first_field;
-      setup_.input.separator = config_.get(separator_key, "\t");
+      setup_.input.separator = config_.get(keys_.input_separator, "\t");
       options_.record_delimiter.clear();
     } else {
-      warn_if_set(separator_key, "-inputformat KeyValueTextInputFormat");
+      warn_if_set(keys_.input_separator, "-inputformat KeyValueTextInputFormat");
     }
     if (format.starts_with("SequenceFile")) {
       setup_.input_keys = InputKeys::first_field;
       options_.record_delimiter.clear();
     }
-    constexpr std::string_view most_key = "mapreduce.input.fileinputformat.split.maxsize";
     options_.combine_files = format == "CombineTextInputFormat";
     if (options_.combine_files) {
-      options_.split_size = config_.get(most_key, options_.split_size);
-    } else if (config_.get(most_key)) {
+      options_.split_size = config_.get(keys_.largest_split, options_.split_size);
+    } else if (config_.get(keys_.largest_split)) {
       driver_.warn("Streaming ignores split.maxsize, as in Hadoop; set fs.local.block.size");
     }
     if (format == "NLineInputFormat") {
-      options_.split_records = std::max(config_.get(lines_key, 1U), 1U);
+      options_.split_records = std::max(config_.get(keys_.lines_per_map, 1U), 1U);
     } else {
-      warn_if_set(lines_key, "-inputformat org.apache.hadoop.mapred.lib.NLineInputFormat");
+      warn_if_set(keys_.lines_per_map,
+                  "-inputformat org.apache.hadoop.mapred.lib.NLineInputFormat");
     }
-    setup_.mapper_gets_keys =
-        !config_.get("stream.map.input.ignoreKey", format == "TextInputFormat");
+    setup_.mapper_gets_keys = !config_.get(keys_.ignores_key, format == "TextInputFormat");
     setup_.one_record_per_call = !options_.record_delimiter.empty() || options_.max_line_length > 0;
   }
 
   void read_output_format() {
     setup_.writes_sequences =
         choose_class("output format",
-                     chosen(arguments_.output_format, "mapred.output.format.class",
-                            "mapreduce.job.outputformat.class"),
+                     chosen(arguments_.output_format, keys_.old_output_format, keys_.output_format),
                      {"TextOutputFormat", "SequenceFileOutputFormat"}) != "TextOutputFormat";
   }
 
@@ -134,24 +164,21 @@ class SetupMaker {
     setup_.reducer = script("reducer", arguments_.reducer, "IdentityReducer");
   }
 
-  // `stream` is like "map.output".
-  LineFormat line_format(std::string_view stream) const {
-    const std::string io =
-        arguments_.io.empty() ? config_.get(to_text("stream.", stream), "") : arguments_.io;
+  LineFormat line_format(const Keys::Stream& stream) const {
+    const std::string io = arguments_.io.empty() ? config_.get(stream.io, "") : arguments_.io;
     if (io == "rawbytes" || io == "typedbytes")
       throw Error(Error::Kind::usage,
                   "mrlocal does not have " + io + " streams; it has text and keyonlytext");
-    return {
-        .separator = config_.get(to_text("stream.", stream, ".field.separator"), "\t"),
-        .key_fields = config_.get<std::size_t>(to_text("stream.num.", stream, ".key.fields"), 1),
-        .key_only = io == "keyonlytext"};
+    return {.separator = config_.get(stream.separator, "\t"),
+            .key_fields = config_.get<std::size_t>(stream.key_fields, 1),
+            .key_only = io == "keyonlytext"};
   }
 
   void read_framing() {
-    setup_.to_mapper = line_format("map.input");
-    setup_.from_mapper = line_format("map.output");
-    setup_.to_reducer = line_format("reduce.input");
-    setup_.from_reducer = line_format("reduce.output");
+    setup_.to_mapper = line_format(keys_.to_mapper);
+    setup_.from_mapper = line_format(keys_.from_mapper);
+    setup_.to_reducer = line_format(keys_.to_reducer);
+    setup_.from_reducer = line_format(keys_.from_reducer);
     const bool has_no_values =
         setup_.reducer ? setup_.from_reducer.key_only
                        : setup_.mapper && setup_.from_mapper.key_only && !setup_.aggregates;
@@ -159,29 +186,23 @@ class SetupMaker {
   }
 
   void read_key_fields() {
-    const std::string separator = config_.get("mapreduce.map.output.key.field.separator", "\t");
-    constexpr std::string_view order_key = "mapreduce.partition.keycomparator.options";
-    constexpr std::string_view comparator_key = "mapreduce.job.output.key.comparator.class";
-    if (choose_class("comparator", config_.get(comparator_key, ""),
+    const std::string separator = config_.get(keys_.field_separator, "\t");
+    if (choose_class("comparator", config_.get(keys_.comparator, ""),
                      {"Text$Comparator", "KeyFieldBasedComparator"}) == "KeyFieldBasedComparator") {
-      setup_.comparator.emplace(config_.get(order_key, ""), separator);
+      setup_.comparator.emplace(config_.get(keys_.order, ""), separator);
     } else {
-      warn_if_set(order_key, to_text("-D ", comparator_key,
-                                     "=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"));
+      warn_if_set(keys_.order, to_text("-D ", keys_.comparator,
+                                       "=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"));
     }
 
-    constexpr std::string_view fields_key = "mapreduce.partition.keypartitioner.options";
-    constexpr std::string_view count_key = "num.key.fields.for.partition";
-    if (choose_class("partitioner",
-                     chosen(arguments_.partitioner, "mapred.partitioner.class",
-                            "mapreduce.job.partitioner.class"),
-                     {"HashPartitioner", "KeyFieldBasedPartitioner"}) ==
-        "KeyFieldBasedPartitioner") {
-      const int count = config_.get(count_key, 0);
-      setup_.partitioner.emplace(count > 0 ? to_text("-k1,", count) : config_.get(fields_key, ""),
-                                 separator);
+    if (choose_class(
+            "partitioner", chosen(arguments_.partitioner, keys_.old_partitioner, keys_.partitioner),
+            {"HashPartitioner", "KeyFieldBasedPartitioner"}) == "KeyFieldBasedPartitioner") {
+      const int count = config_.get(keys_.partition_field_count, 0);
+      setup_.partitioner.emplace(
+          count > 0 ? to_text("-k1,", count) : config_.get(keys_.partition_fields, ""), separator);
     } else {
-      for (const std::string_view key : {fields_key, count_key}) {
+      for (const std::string_view key : {keys_.partition_fields, keys_.partition_field_count}) {
         warn_if_set(key, "-partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner");
       }
     }
@@ -203,6 +224,7 @@ class SetupMaker {
                 fields->last_field()));
   }
 
+  const Keys keys_;
   const Arguments& arguments_;
   const ShippedFiles& shipped_;
   Driver& driver_;
@@ -213,34 +235,7 @@ class SetupMaker {
 
 }  // namespace
 
-std::vector<std::string> streaming_keys() {
-  std::vector<std::string> keys = {"aggregate.max.num.unique.values",
-                                   "mapred.input.format.class",
-                                   "mapred.output.format.class",
-                                   "mapred.partitioner.class",
-                                   "mapreduce.input.fileinputformat.split.maxsize",
-                                   "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
-                                   "mapreduce.input.lineinputformat.linespermap",
-                                   "mapreduce.job.inputformat.class",
-                                   "mapreduce.job.output.key.comparator.class",
-                                   "mapreduce.job.outputformat.class",
-                                   "mapreduce.job.partitioner.class",
-                                   "mapreduce.map.output.key.field.separator",
-                                   "mapreduce.partition.keycomparator.options",
-                                   "mapreduce.partition.keypartitioner.options",
-                                   "num.key.fields.for.partition",
-                                   "stream.joindelay.milli",
-                                   "stream.map.input.ignoreKey",
-                                   "stream.non.zero.exit.is.failure",
-                                   "stream.num.map.output.key.fields",
-                                   "stream.num.reduce.output.key.fields",
-                                   "stream.stderr.reporter.prefix"};
-  for (const std::string stream : {"map.input", "map.output", "reduce.input", "reduce.output"}) {
-    keys.push_back("stream." + stream);
-    keys.push_back("stream." + stream + ".field.separator");
-  }
-  return keys;
-}
+std::vector<std::string> streaming_keys() { return Keys().all; }
 
 Setup make_setup(const Arguments& arguments, const ShippedFiles& shipped,
                  TaskDirectories& directories, Driver& driver) {
