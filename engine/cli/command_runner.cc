@@ -188,14 +188,16 @@ Stats CommandRunner::execute(Plan plan) {
   }
   const bool writes_files = directory != nullptr;
   const bool logs = paths_.under_hadoop_command() && !settings_.quiet;
-  const std::string job =
-      to_text("job_local", ::getpid(), "_", absl::StrFormat("%04d", report_.jobs.size() + 1));
-  if (logs) terminal_.say(to_text(log_prefix(), "Running job: ", job));
-  const Stats& stats = report_.jobs.emplace_back(watch(std::move(plan), std::move(runner)));
-  if (!writes_files) jobs_without_files_.push_back(report_.jobs.size() - 1);
+  const auto job = [number = report_.jobs.size() + 1] {
+    return absl::StrFormat("job_local%d_%04d", ::getpid(), number);
+  };
+  if (logs) terminal_.say(to_text(log_prefix(), "Running job: ", job()));
+  const Stats& stats = last_job_ = watch(std::move(plan), std::move(runner));
+  report_.jobs.push_back(stats);
+  if (!writes_files) report_.jobs.back().parts.clear();
   if (logs) {
     terminal_.say(to_text(log_prefix(), " map 100% reduce ", stats.map_only ? 0 : 100, "%"));
-    terminal_.say(to_text(log_prefix(), "Job ", job, " completed successfully"));
+    terminal_.say(to_text(log_prefix(), "Job ", job(), " completed successfully"));
     terminal_.say(log_prefix() + counters_text(stats));
   } else if (settings_.verbose) {
     terminal_.say(counters_text(stats));
@@ -272,16 +274,14 @@ void CommandRunner::finish(double seconds) {
       warn("--encoding: no input matches " + quote(rule.glob));
   }
   if (!settings_.report.empty()) {
-    Report report = report_;
-    for (const std::size_t job : jobs_without_files_) report.jobs[job].parts.clear();
-    report.command = command_.name_;
-    report.arguments.assign(words_.begin() + 1, words_.end());
-    report.seconds = seconds;
-    report.peak_resident_bytes = peak_resident_bytes();
-    write_report(report, settings_.report);
+    report_.command = command_.name_;
+    report_.arguments.assign(words_.begin() + 1, words_.end());
+    report_.seconds = seconds;
+    report_.peak_resident_bytes = peak_resident_bytes();
+    write_report(report_, settings_.report);
   }
   if (!settings_.quiet && !report_.jobs.empty() && !paths_.under_hadoop_command())
-    say(summary_line(report_.jobs, last_output_, seconds));
+    say(summary_line(report_.jobs, last_job_, last_output_, seconds));
 }
 
 }  // namespace mrlocal::detail

@@ -55,8 +55,9 @@ class CommandRunner {
   bool has_relative_paths_ = false;
   Report report_;
   std::mutex warnings_mutex_;
+  Stats last_job_;
   std::string last_output_;
-  std::vector<std::size_t> jobs_without_files_;  // Indexes into the report.
+
   std::vector<std::pair<std::exception_ptr, std::string>> map_exceptions_;  // With their places.
   absl::flat_hash_set<std::string> encoding_globs_used_;
   std::unique_ptr<spark::ClusterTask> task_;

@@ -21,9 +21,10 @@ std::uint64_t bytes_written(const Stats& stats) {
 
 }  // namespace
 
-std::string summary_line(std::span<const Stats> jobs, std::string_view output, double seconds) {
+std::string summary_line(std::span<const Stats> jobs, const Stats& last, std::string_view output,
+                         double seconds) {
   const Stats& reader = *std::ranges::max_element(jobs, {}, &Stats::input_bytes);
-  const Stats& last = jobs.back();
+
   std::string line = "read " + count_of(reader.map_input_records, "record");
   if (reader.input_files > 0) {
     line += to_text(" (", size_text(reader.input_bytes), ") from ",

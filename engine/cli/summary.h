@@ -11,7 +11,8 @@
 namespace mrlocal::detail {
 
 // One line, on what the first job read and the last one wrote. `output` may be empty.
-std::string summary_line(std::span<const Stats> jobs, std::string_view output, double seconds);
+std::string summary_line(std::span<const Stats> jobs, const Stats& last, std::string_view output,
+                         double seconds);
 
 // In the layout of Hadoop's log, which other tools parse.
 std::string counters_text(const Stats& stats);
