@@ -187,6 +187,13 @@ def test_a_json_line_that_is_nearly_like_those_around_it_is_read_for_itself(odd,
     assert found == {"usual": 40} | expected
 
 
+@pytest.mark.parametrize("codec", ["gz", "bz2", "zst", "snappy", "lz4"])
+def test_compressed_parts_keep_their_format(codec):
+    write("in.csv", "city,n\nNew York,1\n")
+    mrlocal("sort", "-k", "n", "--compress", codec, "in.csv", "sorted")
+    assert mrlocal("count", "-f", "1", "--header", "sorted", "-").stdout == b"New York\t1\n"
+
+
 def test_files_of_different_formats_are_refused():
     assert "different formats" in refusal(
         "group -f 1 " + str(write("a.tsv", "a\n")), "a\n", "b.csv"
