@@ -78,6 +78,8 @@ def assert_same_as_local(cluster, *command, before_cluster=lambda: None):
         "mrlocal count -f 3,1 -r 3 --compress gz in OUT",
         "mrlocal group --format blanks -f 3 --count --distinct 1 -r 2 in OUT",
         "mrlocal grep in OUT k1[0-9]+",
+        "mrlocal index --counts --ngram 1-2 --normalize nfkc -r 2 --compress snappy in OUT",
+        "example_suite_inverted_index -r 2 documents OUT",
         "mrlocal wordcount -r 0 in -",
         "example_suite_stripes -r 2 in OUT",
         "example_suite_histogram -r 2 pixels OUT",
@@ -86,9 +88,22 @@ def assert_same_as_local(cluster, *command, before_cluster=lambda: None):
 )
 def test_jobs_give_the_same_bytes(cluster, command):
     write("stop", "中0")
+    write("documents", "".join(f"{i}\tw{i % 7} w{i % 500}\n" for i in range(50_000)))
     write("pixels", random.Random(1).randbytes(900_000))
     program, *arguments = command.split()
     assert_same_as_local(cluster, BUILD / "bin" / program, *arguments)
+
+
+def test_subdirectories_are_as_on_one_machine(cluster):
+    def files(out, *more):
+        mrlocal(
+            *["group", "--format", "blanks", "-f", "3", "--partition-by", "3", "-r", "2", "in"],
+            out,
+            *more,
+        )
+        return {str(path.relative_to(out)): path.read_bytes() for path in Path(out).glob("*/*")}
+
+    assert files("remote", "--spark", cluster.url) == files("local") != {}
 
 
 # Once armed, it kills its nearest ancestor of the given name, after some output and a counter.
@@ -212,6 +227,10 @@ def test_an_interrupt_cancels_the_spark_job(cluster):
         ("pi 1 1", "reads no files"),
         ("sort -r 2 in out", "total order"),
         ("wordcount - out", "standard input"),
+        ("sort -k 1 in out", "header"),
+        ("dedup in out", "header"),
+        ("join --on 1 in in out", "several inputs"),
+        ("streaming -input in -output out -inputformat CombineTextInputFormat", "combines files"),
     ],
 )
 def test_a_job_that_cannot_run_there_says_so_first(cluster, command, reason):
