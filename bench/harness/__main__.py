@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import results
+from .chart import chart
 from .corpora import Corpora
 from .other_build import MissingProgram, against
 from .peers import word_counters
 from .rows import all_rows
 from .rows.common import wordcount
-from .timing import Outcome, Row, measure, ratio
+from .timing import Outcome, Row, WrongOutput, measure, ratio
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -42,7 +43,8 @@ def parse_arguments() -> argparse.Namespace:
         help="time this build beside that one, in place of the peers",
     )
     add("--json", type=Path, help="write the results there")
-    add("--chart", type=Path, help="draw the wordcount/ rows there, as SVG")
+    add("--chart", type=Path, help="draw the ratios there, as SVG")
+    add("--load", type=Path, nargs="+", metavar="JSON", help="show these results, and run nothing")
     add(
         "--compare", type=Path, nargs=2, metavar="JSON", help="compare two results, and run nothing"
     )
@@ -66,15 +68,32 @@ def compare_with_peers(rows: list[Row], rounds: int) -> Iterator[Outcome]:
         f"{'row':30} {'ratio':>7}  ours  |  the peers; the ratio is the best one's time over ours"
     )
     for row in rows:
-        outcome = measure(row, rounds)
+        try:
+            outcome = measure(row, rounds)
+        except WrongOutput as wrong:
+            print(f"{row.name:30} FAILED: {wrong}", flush=True)
+            continue
         print(results.line_of(outcome), flush=True)
         yield outcome
+
+
+def sum_up(outcomes: list[Outcome], chart_path: Path | None) -> None:
+    for line in results.means(outcomes):
+        print(line)
+    if chart_path:
+        chart_path.write_text(chart(outcomes))
 
 
 def main() -> int:
     arguments = parse_arguments()
     if arguments.compare:
         print(results.comparison(*(json.loads(path.read_text()) for path in arguments.compare)))
+        return 0
+
+    if arguments.load:
+        loaded = [outcome for path in arguments.load for outcome in json.loads(path.read_text())]
+        print(*map(results.line_of, loaded), sep="\n")
+        sum_up(loaded, arguments.chart)
         return 0
 
     rows = all_rows(Corpora(10 if arguments.quick else 1))
@@ -113,12 +132,9 @@ def main() -> int:
     if arguments.against:
         slower = [o["row"] for o in outcomes if results.verdict(ratio(o) or 0) == "SLOWER"]
         print(f"{len(slower)} of {len(outcomes)} rows are slower", *slower, sep="\n  ")
-    else:
-        for line in results.means(outcomes):
-            print(line)
-        if arguments.chart and results.group(outcomes, "wordcount/"):
-            arguments.chart.write_text(results.chart(outcomes))
-    return 0
+        return 0
+    sum_up(outcomes, arguments.chart)
+    return 0 if len(outcomes) == len(rows) else 1
 
 
 if __name__ == "__main__":

@@ -9,10 +9,14 @@ from .spark_cluster import Cluster
 from .timing import Contender
 from .workspace import BIN, CACHE, OUT, ROOT, SCRATCH, SERVICES, THREADS, shell
 
+# It prints the query's seconds, and the memory that Node took by itself.
 CLICKHOUSE_RUNNER = """
+const node = process.memoryUsage.rss();
+const chdb = require('chdb');
+chdb.query('SELECT 1');
 const start = process.hrtime.bigint();
 chdb.query(process.argv[1]);
-console.log(Number(process.hrtime.bigint() - start) / 1e9);
+console.log(Number(process.hrtime.bigint() - start) / 1e9, node);
 """
 
 
@@ -49,9 +53,10 @@ def clickhouse(select: str, source: Path | None = None, csv_delimiter: str = ","
     query = select.replace("LINES", f"file({quoted(source)}, LineAsString)") if source else select
     query += f" INTO OUTFILE {quoted(OUT)} FORMAT TSVRaw SETTINGS max_threads = {THREADS}"
     query += f", format_csv_delimiter = '{csv_delimiter}'"
-    runner = "const chdb = require('chdb'); chdb.query('SELECT 1');" + CLICKHOUSE_RUNNER
     env = {"NODE_PATH": str(prefix / "node_modules")}
-    return Contender("ClickHouse", ["node", "-e", runner, query], prints_seconds=True, env=env)
+    return Contender(
+        "ClickHouse", ["node", "-e", CLICKHOUSE_RUNNER, query], prints_seconds=True, env=env
+    )
 
 
 def duckdb(select: str, source: Path | None = None) -> Contender:

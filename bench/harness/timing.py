@@ -12,8 +12,9 @@ from typing import NamedTuple, TypedDict
 
 from .workspace import BIN, OUT, SCRATCH, SERVICES, remove, shell
 
-# A peer this much slower than the best one in the first round is not run again.
-HOPELESS = 1.5
+
+class WrongOutput(Exception):
+    """A peer wrote something other than we did."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,9 @@ class Contender:
 
     name: str
     argv: list[str]
-    prints_seconds: bool = False  # It times itself, to leave out a start-up that is not its own.
+    # It runs inside another program. So it prints its own seconds, and may go on with how many bytes
+    # of the process's memory are not its own.
+    prints_seconds: bool = False
     checked: bool = True  # False for a baseline that does other work.
     reformat: str = ""  # A shell filter that puts its output into our format, outside its time.
     env: dict[str, str] = field(default_factory=dict)
@@ -52,8 +55,6 @@ class Row:
     slow: bool = False
     any_order: bool = False
     figure: Figure | None = None
-    # Every peer gets our warm-up and all our rounds, and one whose output differs stops the run.
-    strict: bool = False
 
 
 class Timing(TypedDict):
@@ -63,7 +64,6 @@ class Timing(TypedDict):
     peak_mb: float
     figure: float  # The row's Figure, or else `seconds` again.
     runs: int
-    same_output: bool
 
 
 class Outcome(TypedDict):
@@ -75,8 +75,7 @@ class Outcome(TypedDict):
 
 
 def best_peer(outcome: Outcome) -> Timing | None:
-    valid = [peer for peer in outcome["peers"] if peer["same_output"]]
-    return min(valid, key=lambda peer: peer["seconds"], default=None)
+    return min(outcome["peers"], key=lambda peer: peer["seconds"], default=None)
 
 
 def ratio(outcome: Outcome) -> float | None:
@@ -124,7 +123,8 @@ def run_once(contender: Contender) -> Usage:
         raise RuntimeError(f"{contender.name} failed:\n{log.read_text(errors='replace')[-2000:]}")
     seconds, cpu_seconds, peak = map(float, used.read_text().split())
     if contender.prints_seconds:
-        seconds = float(printed.read_text().split()[-1])
+        seconds, *not_its_own = map(float, printed.read_text().splitlines()[-1].split())
+        peak -= sum(not_its_own)
     return Usage(seconds, cpu_seconds, peak / 1e6)
 
 
@@ -139,30 +139,18 @@ def take_turns(row: Row, contenders: list[Contender], rounds: int) -> Outcome:
         usage = run_once(contender)
         return *usage, row.figure.read(usage) if row.figure else usage.seconds
 
-    run_once(contenders[0])  # Warms the page cache.
+    # The first round is not timed. It warms the page cache, and compares the outputs.
     checks = any(peer.checked for peer in contenders[1:])
-    expected = digest(OUT, row.any_order) if checks else None
-
-    samples = []
-    same = []
+    digests: list[str] = []
     for contender in contenders:
-        samples.append([sample(contender)])
+        run_once(contender)
         if contender.reformat:
             shell(f'export LC_ALL=C; ({contender.reformat}) <"$1" >"$1.new"; mv "$1.new" "$1"', OUT)
-        same.append(not (checks and contender.checked) or digest(OUT, row.any_order) == expected)
-        if row.strict and not same[-1]:
-            raise RuntimeError(f"{row.name}: the output of {contender.name}, in {OUT}, is not ours")
-    best = min((s[0][0] for s, ok in zip(samples[1:], same[1:], strict=True) if ok), default=0)
-    if row.strict and rounds > 1:
-        samples = [[sample(contender)] for contender in contenders]
-    for _ in range(rounds - 1):
-        for i, contender in enumerate(contenders):
-            if (
-                i == 0
-                or row.strict
-                or (same[i] and not row.slow and samples[i][0][0] <= HOPELESS * best)
-            ):
-                samples[i].append(sample(contender))
+        if checks and (contender.checked or not digests):
+            digests.append(digest(OUT, row.any_order))
+            if digests[-1] != digests[0]:
+                raise WrongOutput(f"the output of {contender.name} is not ours")
+    turns = [[sample(contender) for contender in contenders] for _ in range(rounds)]
     remove(OUT)
 
     timings = [
@@ -173,9 +161,8 @@ def take_turns(row: Row, contenders: list[Contender], rounds: int) -> Outcome:
             peak_mb=max(run[2] for run in runs),
             figure=statistics.median(run[3] for run in runs),
             runs=len(runs),
-            same_output=ok,
         )
-        for contender, runs, ok in zip(contenders, samples, same, strict=True)
+        for contender, runs in zip(contenders, zip(*turns, strict=True), strict=True)
     ]
     return Outcome(
         row=row.name,

@@ -52,6 +52,6 @@ def suite_rows(corpora: Corpora) -> Iterator[Row]:
     for suffix in ("", "-untuned"):
         inputs = SuiteInputs(corpora.divisor, untuned=bool(suffix))
         for name, query in QUERIES.items():
-            yield Row(f"suite-a/{name}{suffix}", partial(against_query, query, inputs), strict=True)
+            yield Row(f"suite-a/{name}{suffix}", partial(against_query, query, inputs))
         for job in LOOP_INPUTS:
-            yield Row(f"suite-b/{job}{suffix}", partial(against_loop, job, inputs), strict=True)
+            yield Row(f"suite-b/{job}{suffix}", partial(against_loop, job, inputs))

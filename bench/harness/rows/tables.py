@@ -207,6 +207,6 @@ def table_rows(corpora: Corpora) -> Iterator[Row]:
         for name, form in FORMS.items():
             for size, key in (("few", "city"), ("many", "customer")):
                 contenders = partial(match, command, form, key)
-                yield Row(f"tables/{command}-{name}-{size}", contenders, strict=True)
-    yield Row("tables-stations/group", stations, strict=True)
+                yield Row(f"tables/{command}-{name}-{size}", contenders)
+    yield Row("tables-stations/group", stations)
     yield Row("tables-threads/quoted", one_thread)
