@@ -8,6 +8,12 @@ from .workspace import BIN, cached, shell
 MB = 1_000_000
 GENERATED_MB = {"zipf": 1000, "urls": 1000, "unique": 260, "records": 1000, "access": 1000}
 OTHER_MB = 240
+# The commands that print the text of some of Debian's packages.
+INSTALLED = {
+    "dictionary": "zcat /usr/share/dictd/gcide.dict.dz",
+    "wordnet": "cat /usr/share/wordnet/data.*",
+    "fortunes-zh": "cat /usr/share/games/fortunes/{chinese,tang300,song100}",
+}
 
 
 def linux_tree() -> Path:
@@ -59,6 +65,11 @@ class Corpora:
             return self.shortened(joined("code", "-name '*.[ch]'"))
         if name == "docs":
             return self.shortened(joined("docs", "-name '*.rst'"))
+        if name == "devicetrees":
+            return self.shortened(joined(name, "-name '*.dts*'"))
+        if name in INSTALLED:
+            script = f'{INSTALLED[name]} | iconv -c -f utf-8 -t utf-8 >"$1"'
+            return self.shortened(cached(name, lambda path: shell(script, path)))
         if name == "oneline":
             return derived(self.get("prose"), "-oneline", "tr '\\n' ' '")
         if name == "twowords":
@@ -70,4 +81,5 @@ class Corpora:
 
     def shortened(self, corpus: Path) -> Path:
         size = corpus.stat().st_size // self.divisor
-        return corpus if self.divisor == 1 else derived(corpus, f"-{size}", f"head -c {size}")
+        whole_lines = f"head -c {size} | head -n -1"
+        return corpus if self.divisor == 1 else derived(corpus, f"-{size}", whole_lines)

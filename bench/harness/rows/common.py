@@ -9,7 +9,14 @@ from ..peers import mrlocal, word_counters
 from ..timing import Contender, Row
 from ..workspace import BIN, OUT
 
-HEADLINE = ["prose", "zipf", "code", "urls", "unique"]
+# The corpora of about 1 GB, on which options and interfaces are timed too.
+LARGE = ["prose", "zipf", "code", "urls", "unique"]
+
+# The headline is the mean over these two lists. The engine has been profiled on the first, and
+# never on the second.
+TUNED = [*LARGE, "prefixed", "json", "uniform1m", "uniform5m", "chinese", "docs-zh", "docs"]
+TUNED += ["longkeys", "sorted", "hotkey", "equal", "drift"]
+UNTUNED = ["dictionary", "wordnet", "fortunes-zh", "devicetrees", "access"]
 
 Match = Callable[[Path], list[Contender]]
 
@@ -32,7 +39,7 @@ def baseline(contender: Contender) -> Contender:
 
 
 def against_databases(source: Path) -> list[Contender]:
-    only_spaces = not source.name.startswith(("code", "docs"))
+    only_spaces = not source.name.startswith(("code", "docs", "devicetrees", "fortunes"))
     return [wordcount(source), *word_counters(source, only_spaces)]
 
 

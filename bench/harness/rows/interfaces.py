@@ -16,7 +16,7 @@ from ..peers import (
 )
 from ..timing import Contender, Row
 from ..workspace import BIN, OUT, ROOT, THREADS
-from .common import HEADLINE, baseline, streaming, wordcount
+from .common import LARGE, baseline, streaming, wordcount
 
 SCRIPTS = ROOT / "bench" / "scripts"
 
@@ -69,7 +69,7 @@ def library_rows(corpora: Corpora) -> Iterator[Row]:
     def against_files(mode: str) -> list[Contender]:
         return [in_process(each, corpora.get("zipf")) for each in (mode, "files")]
 
-    for corpus in HEADLINE:
+    for corpus in LARGE:
         yield Row(f"library/13-lines-{corpus}", partial(thirteen_lines, corpus))
     for mode in ("memory", "chained"):
         yield Row(f"library/{mode}", partial(against_files, mode))

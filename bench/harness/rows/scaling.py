@@ -9,7 +9,7 @@ from ..corpora import Corpora, joined, linux_tree
 from ..peers import mrlocal, pipeline
 from ..timing import Contender, Row
 from ..workspace import BIN, OUT, THREADS
-from .common import HEADLINE, against_default, baseline, row_on, wordcount
+from .common import LARGE, against_default, baseline, row_on, wordcount
 
 
 def scaling_rows(corpora: Corpora) -> Iterator[Row]:
@@ -45,13 +45,13 @@ def scaling_rows(corpora: Corpora) -> Iterator[Row]:
             baseline(wordcount(joined("all", ""), label="one file")),
         ]
 
-    for corpus in [*HEADLINE, "oneline"]:
+    for corpus in [*LARGE, "oneline"]:
         yield row(
             f"threads/{corpus}",
             corpus,
             lambda source: [wordcount(source), wordcount(source, "-j1", label="-j 1")],
         )
-    for corpus in HEADLINE:
+    for corpus in LARGE:
         yield row(f"j64/{corpus}", corpus, against_default("-j64"))
         yield row(f"sync/{corpus}", corpus, synced)
     for corpus in ("unique", "code"):
