@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mrlocal VERSION 0.1.0 LANGUAGES CXX
+project(mrlocal VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "MapReduce on one machine, with Hadoop's results")
 
 option(MRLOCAL_BUILD_APPS "Build the mrlocal program" ${PROJECT_IS_TOP_LEVEL})

@@ -53,7 +53,7 @@ def test_every_job_is_in_the_help_the_manual_and_the_completion():
         assert f"mrlocal {job} " in manual
     script = 'eval "$(mrlocal completion)"; COMP_WORDS=(mrlocal count --sk); COMP_CWORD=2; _mrlocal'
     assert bash(script + '; echo "${COMPREPLY[@]}"').stdout == b"--skip-header --skip-bad\n"
-    assert mrlocal("--version").stdout == mrlocal("sort", "--version").stdout == b"mrlocal 0.1.0\n"
+    assert mrlocal("--version").stdout == mrlocal("sort", "--version").stdout == b"mrlocal 0.2.0\n"
 
 
 def test_the_summary_is_one_line_and_v_adds_hadoops_counters():
