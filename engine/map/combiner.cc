@@ -66,7 +66,7 @@ bool Combiner::combine(Batch& batch) {
   const bool may_pass = states_ == nullptr || !batch.layout.are_states;
   if (may_pass && states_ != nullptr && batch.size > 0) {
     // Some batches still go to the states, to show when those stop growing.
-    constexpr std::size_t trial_gap = 16;
+    constexpr std::size_t trial_gap = 64;
     const Record sample = batch.record(0, batch.layout);
     if (states_->are_hoarding(sample.key.size() + sample.value.size()) &&
         ++passed_ % trial_gap != 0)

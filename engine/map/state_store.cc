@@ -66,7 +66,7 @@ void StateStore::charge_growth(const Batch& batch, std::size_t known) {
 }
 
 bool StateStore::are_hoarding(std::size_t record_size) const {
-  constexpr std::size_t cached = 2 * mib;
+  constexpr std::size_t cached = 512 * kib;
   return measured_ > cached && 2 * growth_per_record_ > record_size;
 }
 
