@@ -11,7 +11,8 @@ namespace {
 // In values. Long enough for a table to learn the common words of a language.
 constexpr std::size_t period = 1 << 18;
 // A table that outgrows the cache costs more than the shuffle of the records that it saves.
-constexpr std::size_t largest_table = 8 * mib;
+constexpr std::size_t largest_table = 16 * mib;
+constexpr std::size_t sparse_table = 4 * mib;
 
 }  // namespace
 
@@ -21,7 +22,7 @@ ValuePacker::ValuePacker(std::uint64_t hash_seed, bool unfolded, RecordWriter& w
       unfolded_(unfolded),
       writer_(writer),
       table_(TableValues::of_engine<OpenPack>(),
-             {std::min(memory.plan().long_table, largest_table), mib}, writer, memory),
+             {std::min(memory.plan().long_table, largest_table), sparse_table}, writer, memory),
       next_pause_(4 * period) {}
 
 [[gnu::always_inline]] inline char* ValuePacker::append(const Record& record) {
