@@ -15,20 +15,18 @@ namespace mrlocal::detail {
 
 class ReadAhead final : public Cursor {
  public:
-  // Reads until it holds about `most_bytes`. Sorted records lie all over memory, so it copies them
-  // end to end while they are in this core's cache. It leaves them where they are if the reducer
-  // `keeps_views`, which would have to copy them once more.
+  // Reads until it holds about `most_bytes`. Records that do not stay where they are, as in a
+  // merge, are copied. `keeps_views` says whether the reducer uses views from one call in the next.
   ReadAhead(std::unique_ptr<Cursor> cursor, std::size_t most_bytes, bool keeps_views)
       : cursor_(std::move(cursor)),
         keeps_views_(keeps_views),
         rest_stays_(cursor_->records_stay()) {
-    const bool copies = !(keeps_views && rest_stays_);
     while (records_.size() + entries_.size() * sizeof(Entry) < most_bytes) {
       if (rest_.empty()) rest_ = cursor_->next();
       is_whole_ = rest_.empty();
       if (is_whole_) break;
       const Entry& entry = entries_.emplace_back(rest_[0]);
-      if (copies) records_.append_padded({entry.record, Record::at(entry.record).end()});
+      if (!rest_stays_) records_.append_padded({entry.record, Record::at(entry.record).end()});
       rest_ = rest_.subspan(1);
     }
     Entry* entry = entries_.data();
