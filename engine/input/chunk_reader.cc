@@ -90,28 +90,32 @@ class ChunkReader::TextRecords final : public Records {
   }
 
   // The same for records of the default format, which start `left` bytes before the end.
-  std::size_t map_records(std::string_view block, std::size_t left, Mapper& mapper,
-                          WorkerState& worker, Pace& pace) const {
+  [[gnu::flatten]] std::size_t map_records(std::string_view block, std::size_t left, Mapper& mapper,
+                                           WorkerState& worker, Pace& pace) const {
     const auto& format = static_cast<const RecordFormat&>(*chunk_.format);
     std::array<std::string_view, Pace::largest_portion> records;
     std::size_t count = 0;
     std::size_t done = 0;
+    // Copies of these stay in registers.
+    std::size_t portion = pace.portion();
+    bool stops = false;
     const auto hand_on = [&](std::size_t up_to) {
       mapper.map_text({records.data(), count});
       worker.totals.map_input_records += std::exchange(count, 0);
-      pace.should_share(up_to - std::exchange(done, up_to), left - up_to);
+      stops = pace.should_share(up_to - std::exchange(done, up_to), left - up_to);
+      portion = pace.portion();
     };
     const std::size_t limit = options_.max_line_length;
     format.for_each_record(block, Context(worker), [&](std::string_view record) {
-      if (count == pace.portion()) hand_on(static_cast<std::size_t>(record.data() - block.data()));
-      if (pace.has_asked_to_share()) return;
+      if (count == portion) hand_on(static_cast<std::size_t>(record.data() - block.data()));
+      if (stops) return;
       if (limit > 0 && record.size() + format.terminator_size(record, block) >= limit) {
         ++worker.totals.dropped_lines;
       } else {
-        records[count++] = record;
+        records[count++] = {record.data(), record.size()};
       }
     });
-    if (!pace.has_asked_to_share()) hand_on(block.size());
+    if (!stops) hand_on(block.size());
     return done;
   }
 
