@@ -1,4 +1,4 @@
-// The start of a SequenceFile of version 6. docs/outputs.md describes the whole format.
+// The start of a SequenceFile of version 6. See also docs/sequence-files.md.
 
 #pragma once
 

@@ -44,7 +44,7 @@ def test_pkg_config_has_all_that_a_plain_compile_needs(prefix):
 
 
 def test_the_guides_programs_build_with_find_package_and_print_what_it_says(prefix):
-    pages = ("library.md", "formats.md", "outputs.md", "cookbook.md")
+    pages = ("library.md", "formats.md", "outputs.md", "sequence-files.md", "cookbook.md")
     guide = "".join((ROOT / "docs" / page).read_text() for page in pages)
     programs = re.findall(r"```cpp\n(.*?)```\n(?:\nIt prints:\n\n```\n(.*?)```)?", guide, re.S)
     assert len(programs) >= 4
