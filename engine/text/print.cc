@@ -26,7 +26,7 @@ char* print_as_java(char* out, Real value) {
                                    plain ? std::chars_format::fixed : std::chars_format::scientific)
                          .ptr);
   const std::string_view digits = text.substr(0, text.find('e'));
-  out = copy_exact(out, digits);
+  out += digits.copy(out, digits.size());
   if (digits.find('.') == std::string_view::npos) out = copy_exact(out, ".0");
   if (plain) return out;
   *out++ = 'E';
