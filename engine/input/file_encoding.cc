@@ -1,6 +1,4 @@
-#include "input/file_encoding.h"
-
-#include <simdjson.h>
+// Which encoding the options name for a file.
 
 #include <algorithm>
 #include <filesystem>
@@ -30,24 +28,6 @@ bool applies_to(const FileEncoding& rule, const std::string& path) {
 }
 
 }  // namespace
-
-std::string detail::encoding_option(const std::string& path, std::string_view encoding) {
-  // With no slash, the glob would match that name in every directory.
-  std::string glob = path == "-" || path.find('/') != std::string::npos ? "" : "./";
-  const bool is_utf8 = simdjson::validate_utf8(path);
-  for (const char c : path) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < ' ' || byte == 0x7F || (byte >= 0x80 && !is_utf8)) {
-      glob += '?';
-    } else if (c == '\'') {
-      glob += R"('\'')";
-    } else {
-      if (std::string_view(R"(*?[{\)").find(c) != std::string_view::npos) glob += '\\';
-      glob += c;
-    }
-  }
-  return to_text("--encoding '", glob, "=", encoding, "'");
-}
 
 std::string encoding_of(const std::string& path, const Options& options) {
   std::vector<const FileEncoding*> rules;

@@ -10,6 +10,7 @@
 #include "mrlocal/error.h"
 #include "mrlocal/text.h"
 #include "runtime/units.h"
+#include "text/encoding_option.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -74,7 +75,8 @@ class Transcoder final : public ByteStream {
     const std::uint64_t offset = bytes_read_ - static_cast<std::uint64_t>(end_ - next_ + size);
     throw Error(Error::Kind::input,
                 to_text(quote(name_), ", offset ", offset, ": this is not valid ", encoding_,
-                        "; the file is damaged, or needs another --encoding"),
+                        "; the file is damaged, or needs another encoding, such as ",
+                        encoding_option(name_, "utf-8")),
                 name_);
   }
 

@@ -5,11 +5,11 @@
 
 #include <utility>
 
-#include "input/file_encoding.h"
 #include "input/record_format.h"
 #include "input/text_stream.h"
 #include "mrlocal/emitter.h"
 #include "runtime/units.h"
+#include "text/encoding_option.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -75,7 +75,7 @@ std::string Utf8Check::hint() const {
                                           : "name the encoding of each file that needs it, such as";
   for (std::size_t named = 0; const auto& [file, has_nul] : has_nul_) {
     if (++named > most_named) return hint + " and so on (a glob such as 'old/*=gbk' covers many)";
-    hint += to_text(" ", encoding_option(file->path(), has_nul ? "utf-16le" : "gbk"));
+    hint += to_text(" ", encoding_option(file->name, has_nul ? "utf-16le" : "gbk"));
   }
   return hint;
 }

@@ -9,6 +9,7 @@
 
 #include "table/cut_rows.h"
 #include "table/table_file.h"
+#include "text/encoding_option.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -210,9 +211,11 @@ class Inspector {
 
   std::string suggest_cause(std::string_view header) const {
     if (header.find('\0') != header.npos)
-      return "; they have NUL bytes, so name the encoding, such as --encoding 'FILE=utf-16le'";
+      return "; they have NUL bytes, so name the encoding, such as " +
+             encoding_option(file_.layout.file, "utf-16le");
     if (!simdjson::validate_utf8(header.data(), header.size()))
-      return "; they are not UTF-8, so name the encoding, such as --encoding 'FILE=gbk'";
+      return "; they are not UTF-8, so name the encoding, such as " +
+             encoding_option(file_.layout.file, "gbk");
     if (trim(header).starts_with('{')) return "; for JSON lines, pass --format jsonl";
     if (header.find("] \"") != header.npos) return "; for an access log, pass --format access-log";
     return suggest_delimiter();

@@ -6,6 +6,7 @@
 #include "table/batch_builder.h"
 #include "table/json_shape.h"
 #include "table/json_tokens.h"
+#include "text/encoding_option.h"
 
 namespace mrlocal::detail {
 namespace {
@@ -45,8 +46,8 @@ class JsonRows final : public RowReader {
       // If the block has a bad line, each is taken alone.
       const simdjson::error_code error = has_tokens_ ? simdjson::SUCCESS : tokens_->find(line);
       if (error == simdjson::UTF8_ERROR) {
-        batch_.reject(line,
-                      "this is not UTF-8; name the file's encoding, such as --encoding 'FILE=gbk'");
+        batch_.reject(line, "this is not UTF-8; name the file's encoding, such as " +
+                                encoding_option(file_.layout.file, "gbk"));
       } else if (error != simdjson::SUCCESS || !add_row(line)) {
         batch_.reject(line, "this is not one JSON object on one line: " + quote(line, 60));
       }

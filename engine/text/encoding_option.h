@@ -1,4 +1,4 @@
-// Options::file_encodings, as the user types it. For `encoding_of`, see mrlocal/options.h.
+// For messages about a file that is in another encoding than it was read in.
 
 #pragma once
 
@@ -8,6 +8,6 @@
 namespace mrlocal::detail {
 
 // The option that names the encoding of this file and no other, quoted for a shell.
-std::string encoding_option(const std::string& path, std::string_view encoding);
+std::string encoding_option(const std::string& file, std::string_view encoding);
 
 }  // namespace mrlocal::detail
