@@ -32,6 +32,7 @@ class Condition {
   unsigned accepted_ = 0;  // Outcomes.
   bool is_order_ = false;
   bool is_quoted_ = false;
+  bool is_period_ = false;  // The value is a day or a month.
   std::optional<regex::LineMatcher> pattern_;
 };
 
