@@ -38,13 +38,4 @@ void MissingFields::note(const Row& row, Context& out) const {
   example_->place += ", as at " + out.place();
 }
 
-void hint_at_json_lines(const Driver& driver) {
-  const auto named = std::ranges::find_if(
-      driver.arguments().begin(), driver.arguments().end() - 1,
-      [](std::string_view name) { return TableSyntax().format_of(name) == TableFormat::jsonl; });
-  if (named == driver.arguments().end() - 1) return;
-  driver.warn(quote(*named) +
-              " is read as plain text; to count one of its fields, pass --json-field NAME");
-}
-
 }  // namespace mrlocal::tables

@@ -37,7 +37,4 @@ class MissingFields {
   std::shared_ptr<Example> example_ = std::make_shared<Example>();
 };
 
-// Warns if an input is named as JSON lines, for a job that is about to read it as plain text.
-void hint_at_json_lines(const Driver& driver);
-
 }  // namespace mrlocal::tables

@@ -92,6 +92,11 @@ class TableInput {
   std::optional<TableLayout> layout_;
 };
 
+// For a job that is about to read its input as plain lines: warns if a file is named as one of
+// these formats, and adds the `advice`.
+void hint_at_table(const Driver& driver, std::initializer_list<TableFormat> formats,
+                   std::string_view advice);
+
 // Refuses -r 0, for a command that cannot work without reducers.
 void require_reducers(const Driver& driver);
 

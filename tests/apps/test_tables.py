@@ -5,6 +5,7 @@ import io
 import json
 import math
 import random
+import shlex
 from collections import defaultdict
 from decimal import Context, Decimal
 
@@ -115,6 +116,8 @@ def test_a_sum_that_overflows_is_an_error():
         ("k>a", "bc"),
         ("k~[AC]|(?i)B", "b"),
         ("day<2024-03-02", "a"),
+        ("day>=2024-03-01", "ab"),
+        ("day[:10]<=2024-03-01", "a"),
         ("day[:7]=2024-03", "ab"),
     ],
 )
@@ -132,6 +135,11 @@ def test_where(test, kept):
         ("1>2024-03-01", "3/2/2024"),
         ("1>3/2/2024", "2024-03-01"),
         ("1>2024-03-01", "2024-3-2"),
+        ("1<=2024-03-01", "2024-03-01T09:15"),
+        ("1>2024-03", "2024-03-02"),
+        ("1=2024-03-01", "2024-03-01T09:15"),
+        ("1>2024-03-01 10:00", "2024-03-01T09:15"),
+        ("1<2024-03-01T02:00:00Z", "2024-03-01T09:15:00+08:00"),
     ],
 )
 def test_an_order_between_unlike_values_is_a_bad_row(test, cell):
@@ -143,6 +151,20 @@ def test_where_takes_one_test_with_numbers_as_the_file_has_them():
     assert result("count -f k --where n>10,5 --decimal-comma in.csv") == "b\t1\n"
     assert (
         "more than one" in mrlocal("count", "--where", "k=a or k=b", "in.csv", "-", status=2).stderr
+    )
+
+
+def test_a_plain_sort_of_a_csv_file_says_that_it_sorts_lines():
+    done = mrlocal("sort", write("in.csv", "k\na\n"), "-")
+    assert done.stdout == b"a\nk\n" and "pass -k" in done.stderr
+
+
+def test_the_encoding_that_a_message_suggests_works_as_it_is_printed():
+    write("in.csv", "城市,n\n北京,1\n".encode("gbk"))
+    hint = mrlocal("count", "-f", "城市", "in.csv", "-", status=1).stderr.split("such as ")[1]
+    assert (
+        mrlocal("count", "-f", "城市", *shlex.split(hint), "in.csv", "-").stdout.decode()
+        == "北京\t1\n"
     )
 
 
