@@ -1,5 +1,7 @@
 #include "shuffle/block_writer.h"
 
+#include "mrlocal/detail/pack.h"
+
 #include "runtime/job_context.h"
 
 namespace mrlocal::detail {
@@ -50,9 +52,17 @@ std::uint64_t write_blocks(SortedRecords& records, const Program& program, Worke
     worker.totals.combine_input_records += records.count();
     worker.totals.combine_output_records += writer.records();
   }
-  for (; !records.empty(); records.pop()) writer.add(records.front());  // With their affixes.
+  const ValueLayout values = program.shape().layout;
+  std::uint64_t more_in_packs = 0;
+  for (; !records.empty(); records.pop()) {
+    const Record record = records.front();  // With its affixes.
+    writer.add(record);
+    if (!Pack::suits(values)) continue;
+    const std::size_t size = record.value.size() - Affixes::chunk_index_size(record.value);
+    more_in_packs += Pack::count({record.value.data(), size}, values.size) - 1;
+  }
   writer.finish();
-  return writer.records();
+  return writer.records() + more_in_packs;
 }
 
 }  // namespace mrlocal::detail

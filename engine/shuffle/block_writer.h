@@ -12,7 +12,7 @@
 namespace mrlocal::detail {
 
 // Calls `take` with the records, end to end, about `block_size` bytes at a time. If the
-// job combines, there is one record per key. Returns how many there were.
+// job combines, there is one record per key. Returns how many values they held.
 std::uint64_t write_blocks(SortedRecords& records, const Program& program, WorkerState& worker,
                            std::size_t block_size, absl::FunctionRef<void(std::string_view)> take);
 

@@ -105,7 +105,7 @@ TEST(Combining, StatesSpillAndMerge) {
   options.threads = 2;
   options.memory = min_memory;
   for (const std::size_t keys : {40U, 200'000U}) {
-    const Pairs pairs = random_pairs(random, 1'500'000, keys, 1 << 30);
+    const Pairs pairs = random_pairs(random, keys == 40 ? 3'000'000 : 1'500'000, keys, 1 << 30);
     Stats stats;
     EXPECT_TRUE(result_of(CountDistinct{}, pairs, options, &stats) ==
                 naive(pairs, [](auto& values) { return set_of(values).size(); }));

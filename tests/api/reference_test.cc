@@ -177,8 +177,8 @@ TEST_F(Reference, HoldsWhenPackingStopsAndStartsAgainBetweenSpills) {
   options.threads = 1;
   const Stats stats = expect_equal(ListOffsets<std::uint32_t>{}, list_offsets);
   EXPECT_EQ(stats.reduce_input_records, stats.map_output_records);
-  EXPECT_GT(stats.spilled_records, 1'000'000);
-  EXPECT_LT(stats.spilled_records, stats.map_output_records / 3 * 2);
+  EXPECT_EQ(stats.spilled_records, stats.map_output_records);
+  EXPECT_LT(stats.spilled_bytes, 9 * stats.spilled_records);  // Unpacked, each takes about 11.
 }
 
 // The words of many lines are found at once, whichever pieces of them `map` then asks for.

@@ -12,7 +12,7 @@
 namespace mrlocal::detail {
 
 struct Pack {
-  // With its affixes, it still has a short header.
+  // With its affixes, a pack stays under the 255 bytes that a record's short header allows.
   static constexpr std::size_t most_bytes = 240;
 
   // Larger values take about as long to move as their records do.
@@ -20,15 +20,21 @@ struct Pack {
     return values.flat && values.size > 0 && values.size <= 32;
   }
 
-  // Returns the first value of `stored`, which is one value or a pack, and sets `rest` to the
+  // How many values of this `size` are in `stored`, which is one value or a pack.
+  static std::size_t count(std::string_view stored, std::size_t size) {
+    return stored.size() <= size
+               ? 1
+               : (stored.size() - 1) / size - static_cast<std::uint8_t>(stored.back());
+  }
+
+  // Returns the first value of `stored`, and sets `rest` to the
   // others.
   template <class Value>
   [[gnu::always_inline]] static std::string_view split(std::string_view stored,
                                                        std::string_view& rest) {
     if constexpr (suits(ValueLayout::of<Value>())) {
       if (stored.size() > sizeof(Value)) {
-        const std::size_t unused = static_cast<std::uint8_t>(stored.back()) * sizeof(Value);
-        rest = {stored.data() + sizeof(Value), stored.size() - 1 - unused - sizeof(Value)};
+        rest = {stored.data() + sizeof(Value), (count(stored, sizeof(Value)) - 1) * sizeof(Value)};
         return {stored.data(), sizeof(Value)};
       }
     }
