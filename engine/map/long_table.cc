@@ -73,12 +73,12 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
       overflow->add(batch.trimmed_record(index), std::uint64_t{tag} << 32);
       return nullptr;
     }
-    static constexpr char null_address[padding] = {};
-    const char* const value = values_.start_as_zeros ? null_address : batch.value(index);
+    static constexpr char zeros[padding] = {};
+    const char* const value = values_.start_as_zeros ? zeros : batch.value(index);
     char* const start = writer_.append({key, {value, values_.size}});
     store(slot, Slot{start, tag});
     ++added;
-    return values_.start_as_zeros ? start + (Record::at(start).value.data() - start) : nullptr;
+    return values_.start_as_zeros ? Record::value_at(start) : nullptr;
   };
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     keys.totals[chosen[i]] = settle(chosen[i], slots[i], tag_of(keys.hash[i]));

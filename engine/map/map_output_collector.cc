@@ -74,7 +74,7 @@ void MapOutputCollector::spill_if_worthwhile() {
   if (buffer_.bytes() + held + (states_ ? states_->bytes() : 0) <= context_.plan().smallest_spill)
     return;
   if (combiner_) combiner_->flush();
-  if (packer_) packer_->close_packs();
+  if (packer_) packer_->release();
   std::vector<Fragment> fragments = buffer_.take();
   if (partitions != nullptr)
     std::ranges::move(partitions->take(partition), std::back_inserter(fragments));

@@ -1,4 +1,4 @@
-// The combiner's table for keys of up to 15 bytes. Key and value sit in the slot, so a probe is one
+// The hash table for keys of up to 15 bytes. Key and value sit in the slot, so a probe is one
 // cache miss and two comparisons, with no branch on the key's length.
 
 #pragma once
@@ -29,8 +29,8 @@ class ShortTable {
   // Both move the records to the writer's buffer. The second also frees the table.
   void clear();
   void release();
-  // Empties the table, and stores nothing.
-  void forget() { slots_.clear(); }
+  // Frees the table, and stores nothing.
+  void discard() { slots_.release(); }
 
  private:
   void write_records();

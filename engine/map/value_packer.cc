@@ -30,7 +30,8 @@ ValuePacker::ValuePacker(std::uint64_t hash_seed, bool unfolded, RecordWriter& w
   return unfolded_ ? writer_.append<true>(record) : writer_.append(record);
 }
 
-// A key's packs double in size. Its first is as large as its values were many in the last chunk.
+// A key's packs double in size. The first has room for as many values as the key had in the last
+// chunk.
 void ValuePacker::open(OpenPack& pack, std::string_view key, std::size_t size) {
   static constexpr char blank[Pack::most_bytes + 1 + padding] = {};
 
@@ -38,7 +39,7 @@ void ValuePacker::open(OpenPack& pack, std::string_view key, std::size_t size) {
   const std::size_t wanted = is_first ? std::exchange(pack.given, 0) - pack.room : pack.given;
   const std::size_t room = std::clamp<std::size_t>(wanted, 2, Pack::most_bytes / size);
   char* const start = append({key, {blank, room * size + 1}});
-  pack.next = start + (Record::at(start).value.data() - start) + unfolded_;
+  pack.next = Record::value_at(start) + unfolded_;
   pack.room = static_cast<std::uint8_t>(room);
   pack.given = static_cast<std::uint16_t>(std::min(pack.given + room, 2 * Pack::most_bytes));
 }
@@ -48,7 +49,7 @@ bool ValuePacker::pack(Batch& batch) {
     pause_ -= std::min(pause_, batch.size);
     return false;
   }
-  while (!table_.reserve(batch.size, false, keys_)) table_.forget();
+  while (!table_.reserve(batch.size, false, keys_)) table_.discard();
   table_.find(batch, keys_, nullptr);
   const std::size_t size = batch.layout.size;
   for (std::size_t i = 0, count = batch.size; i < count; ++i) {
@@ -61,12 +62,12 @@ bool ValuePacker::pack(Batch& batch) {
     if (pack.room == 0 || pack.generation != generation_) open(pack, batch.key(i), size);
     const std::size_t room = --pack.room;
     char* const place = std::exchange(pack.next, pack.next + size);
-    copy_exact(place, value)[room * size] = static_cast<char>(room);
+    copy_exact(place, value)[room * size] = static_cast<char>(room);  // The pack's last byte.
   }
   if ((values_ += batch.size) < period) return true;
   if (2 * records_ > values_) {
     pause_ = std::exchange(next_pause_, 2 * next_pause_);
-    table_.forget();
+    table_.discard();
   }
   values_ = records_ = 0;
   return true;

@@ -1,6 +1,6 @@
-// One worker's way to store few records where a job has many small values for each key, and no
-// combiner that would fold them. A record then holds a pack of its key's values (see Pack), and the
-// shuffle handles the key once for them all.
+// Stores many small values of one key as one record, a Pack, so that the shuffle handles the key
+// once for them all. It takes the values that are not folded: those of a job with no combiner, and
+// those that a job with states leaves until after the sort.
 //
 // A table knows each key's open pack, which lies in the worker's buffer, and values are written
 // straight into that. Long keys are stored as they come. For one thread at a time.
@@ -18,13 +18,16 @@ namespace mrlocal::detail {
 
 class ValuePacker {
  public:
-  // With `unfolded`, the job has states. REQUIRES: Pack::suits the values.
+  // Set `unfolded` if the job has states; each record then has Affixes::unfolded_mark. REQUIRES:
+  // Pack::suits the values.
   ValuePacker(std::uint64_t hash_seed, bool unfolded, RecordWriter& writer, Memory& memory);
 
   // Returns false if it left the batch alone, because keys repeat too seldom.
   bool pack(Batch& batch);
-  // Later values go to new records. Call before the buffer is taken, or its chunk changes.
+  // After either, values go to new records. Call the first when the buffer's chunk changes, and the
+  // second, which frees the table, before the buffer is taken.
   void close_packs() { ++generation_; }
+  void release() { table_.discard(); }
 
  private:
   // What the table holds beside each key. It starts as zeros.

@@ -33,6 +33,8 @@ struct Record {
     return {{key, key_size}, {key + key_size, value_size}};
   }
 
+  static char* value_at(char* bytes) { return bytes + (at(bytes).value.data() - bytes); }
+
   // Returns where the key goes.
   static char* write_header(char* out, std::size_t key_size, std::size_t value_size) {
     if (key_size < long_mark && value_size < long_mark) [[likely]] {
