@@ -11,8 +11,6 @@ constexpr int zero_byte = 0x80;
 constexpr int point_bias = zero_byte + Decimal::max_places;
 static_assert(point_bias + Decimal::max_digits <= 0xFF);
 
-constexpr std::uint64_t each_byte = 0x0101010101010101;
-
 // The lowest set bit, if there is one, is in the word's first terminator or escape.
 std::uint64_t find_marks(std::uint64_t word) {
   return (word - 2 * each_byte) & ~word & 0x80 * each_byte;
@@ -25,7 +23,7 @@ bool needs_no_escapes(std::string_view text) {
     return find_marks(load<std::uint32_t>(data + inset) |
                       std::uint64_t{load<std::uint32_t>(data + size - inset - 4)} << 32);
   };
-  if (size < 4) return false;  // They are as soon escaped as looked at.
+  if (size < 4) return false;  // The loop that escapes them is as fast as a check.
   // As in `copy_exact`, most words take one path.
   std::uint64_t marks = both_ends(0) | both_ends(std::min<std::size_t>(size, 16) / 8 * 4);
   for (std::size_t i = 4; size > 16 && i + 8 <= size; i += 8)
@@ -40,6 +38,7 @@ char* encode_decimal(char* out, Decimal number) {
   if (digits.empty()) return encode(out, std::uint8_t{zero_byte});
   const int flip = DecimalAccess::units(number) < 0 ? 0xFF : 0;
   *out++ = static_cast<char>((point_bias + significant.point()) ^ flip);
+  // Eight digits at a time: each gains one, and their bytes are squeezed into half-bytes.
   for (std::size_t done = 0; done <= digits.size(); done += 8) {
     const std::size_t count = std::min<std::size_t>(digits.size() - done, 8);
     std::uint64_t halves = load_trimmed({digits.data() + done, count}) & 0x0F * each_byte;

@@ -7,9 +7,10 @@
 #include <cstddef>
 #include <string_view>
 
+#include "runtime/units.h"
+
 namespace mrlocal::detail {
 
-inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t prefetch_distance = 2048;
 
 // Call on each record of a walk. Together, the calls fetch every cache line.

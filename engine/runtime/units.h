@@ -6,6 +6,7 @@
 
 namespace mrlocal::detail {
 
+inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t kib = std::size_t{1} << 10;
 inline constexpr std::size_t mib = std::size_t{1} << 20;
 

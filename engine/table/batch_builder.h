@@ -152,7 +152,7 @@ inline std::string_view take_line(std::string_view& text, const Dialect& dialect
                                                    : next_row(dialect, text, 0);
     std::string_view line = text.substr(0, size);
     text.remove_prefix(size);
-    for (std::size_t i = 0; i < size; i += 64) read_ahead(line.data() + i);
+    for (std::size_t i = 0; i < size; i += cache_line) prefetch_text(line.data() + i);
     while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
     if (line.starts_with(utf8_mark)) line.remove_prefix(utf8_mark.size());  // Of joined files.
     if (!line.empty() && (line[0] > ' ' || !trim(line).empty())) return line;

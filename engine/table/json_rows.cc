@@ -65,10 +65,10 @@ class JsonRows final : public RowReader {
     JsonCursor cursor = start_row(line);
     if (!pick_as_before(cursor)) {
       cursor = start_row(line);
-      shape_.start(cursor);
+      if (!file_.syntax.adds_rest) shape_.start(cursor);
       if (!pick(cursor, file_.paths.members, 0) || cursor.position() != cursor.line_end)
         return false;
-      if (!file_.syntax.adds_rest) shape_.finish(cursor);
+      shape_.finish(cursor);
     }
     tokens_->resume_at(cursor);
     std::string_view* const fields = batch_.fields(size_);

@@ -78,7 +78,8 @@ class JsonShape {
     std::array<std::uint64_t, 3> masks = {};  // Of the gap's bytes.
   };
 
-  // A call to memcmp would cost more than comparing a few words. REQUIRES: both are padded.
+  // A call to memcmp would cost more than comparing a few words. They may run past `text`, but
+  // then differ at its line end, which no gap holds. REQUIRES: both are padded.
   static bool starts_with(std::string_view text, const Step& step) {
     const auto difference = [&](std::size_t i) {
       return load<std::uint64_t>(text.data() + i) ^ load<std::uint64_t>(step.gap.data() + i);

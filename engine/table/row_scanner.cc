@@ -110,7 +110,7 @@ struct Scanner {
   }
 
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
-    read_ahead(text);
+    prefetch_text(text);
     const Mask lf = mask_of(Is{'\n'}, text);
     const Mask cr = mask_of(Is{'\r'}, text);
     const Mask tabs = mask_of(Is{'\t'}, text);

@@ -219,7 +219,9 @@ char* print_decimal(char* out, Decimal number) {
   if (significant.point() <= 0) {
     return copy_exact(std::fill_n(copy_exact(out, "0."), -significant.point(), '0'), digits);
   }
-  // No branch depends on the number's length, which would be mispredicted.
+  // No branch depends on the number's length, which would be mispredicted. The last copy writes 32
+  // bytes, however few it keeps.
+  static_assert(std::string_view("-.").size() + Decimal::max_digits + 32 <= longest_decimal);
   const auto point = static_cast<std::size_t>(significant.point());
   const std::size_t places = std::max(digits.size(), point) - point;
   out = copy_padded(out, {digits.data(), point});

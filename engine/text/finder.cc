@@ -28,7 +28,6 @@ using Bytes = hn::Vec<decltype(bytes)>;
 
 // Text without candidates is passed over this many vectors at a time.
 constexpr std::size_t stride = 4;
-constexpr std::size_t cache_line = 64;
 
 // One range of a needle, spread over vectors.
 struct Probe {
@@ -70,7 +69,7 @@ HWY_INLINE std::uint64_t zeros_in(Bytes lanes) {
 }
 
 HWY_INLINE bool stride_has_candidate(const auto& needles, const Byte* text) {
-  for (std::size_t i = 0; i < stride * hn::Lanes(bytes); i += cache_line) read_ahead(text + i);
+  for (std::size_t i = 0; i < stride * hn::Lanes(bytes); i += cache_line) prefetch_text(text + i);
   auto least = hn::Set(bytes, 1);
   for (const auto& one : needles) {
     const Probes probes(one);

@@ -26,7 +26,7 @@ struct BeyondAscii {
 };
 struct WordEdgeScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
-    read_ahead(text);
+    prefetch_text(text);
     const Mask inside = ~mask_of(IsBlank{}, text);
     found.append((inside ^ (inside << 1 | in_word)) & valid, base);
     in_word = inside >> 63;
@@ -37,7 +37,7 @@ struct WordEdgeScanner {
 
 struct ByteScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
-    read_ahead(text);
+    prefetch_text(text);
     Mask matches = 0;
     for (const char byte : wanted) matches |= mask_of(Is{static_cast<Byte>(byte)}, text);
     found.append(matches & valid, base);
@@ -48,7 +48,7 @@ struct ByteScanner {
 
 struct Surveyor {
   HWY_INLINE void scan(const Byte* text, std::size_t /*base*/, Mask valid) {
-    read_ahead(text, 4096);  // The CPU's own prefetcher stops at each page's end.
+    prefetch_text(text, 4096);  // The CPU's own prefetcher stops at each page's end.
     const Mask cr = mask_of(Is{'\r'}, text);
     const Mask lone_lf = mask_of(Is{'\n'}, text) & ~(cr << 1 | after_cr);
     line_ends += hwy::PopCount((cr | lone_lf) & valid);

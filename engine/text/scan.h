@@ -7,6 +7,7 @@
 
 #include "mrlocal/detail/bytes.h"
 #include "mrlocal/detail/scan.h"
+#include "runtime/units.h"
 
 namespace mrlocal::detail {
 
@@ -16,7 +17,8 @@ inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 inline constexpr std::size_t block_size = 64 << 10;
 
 // By default, fetches the next block from memory a line at a time, while this one is being mapped.
-[[gnu::always_inline]] inline void read_ahead(const void* text, std::size_t distance = block_size) {
+[[gnu::always_inline]] inline void prefetch_text(const void* text,
+                                                 std::size_t distance = block_size) {
   const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(text) + distance;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the text, which a prefetch allows
   __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);

@@ -138,7 +138,7 @@ class SignificantDigits {
  public:
   explicit SignificantDigits(Decimal number);
 
-  // Any zeros that stand before the point follow it, and 32 bytes may be read past those.
+  // For 500 it is "5", and the two zeros follow it in memory. 32 bytes may be read past those.
   std::string_view text() const { return {buffer_.data() + first_, buffer_.data() + end_}; }
   // How many of them stand before the point: 2 for 12.5, 3 for 500, and -1 for 0.05.
   int point() const { return point_; }

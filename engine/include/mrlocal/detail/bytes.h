@@ -21,6 +21,9 @@ static_assert(std::endian::native == std::endian::little, "mrlocal needs a littl
 // move in whole registers with no branch on their length.
 inline constexpr std::size_t padding = 64;
 
+// A byte times this is a word that has it eight times.
+inline constexpr std::uint64_t each_byte = 0x0101010101010101;
+
 template <class T>
 T load(const void* from) {
   T value;

@@ -50,7 +50,6 @@ bool convert(Decimal number, T& value) {
 // differ at random. Returns false for all else. REQUIRES: `cell` is padded.
 template <class T>
 [[gnu::always_inline]] inline bool parse_short_cell(std::string_view cell, T& value) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
   std::uint64_t word = load<std::uint64_t>(cell.data());
   const bool negative = (word & 0xFF) == '-';
   const std::size_t size = cell.size() - negative;

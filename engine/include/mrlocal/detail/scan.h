@@ -35,8 +35,8 @@ class ScanScope {
 
   bool pads(std::string_view piece) const { return text_.pads(piece); }
 
-  // As `for_each_word`. It returns false, and does nothing, unless `line` ends at a line end of the
-  // text and comes after the last one that it was given.
+  // As `for_each_word`. It may return false instead, and do nothing. So it does unless `line` is
+  // short, ends at a line end of the text, and comes after the last one that it was given.
   [[gnu::always_inline]] bool for_each_word_of(std::string_view line, auto& visit) {
     if (!is_next(line) && !move_to(line)) return false;
     const char* const window = window_;

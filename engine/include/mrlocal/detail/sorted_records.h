@@ -84,7 +84,8 @@ class SortedRecords {
     if (address[0] != Affixes::unfolded_mark) prefetch_address(load_trimmed(address));
   }
 
-  // How many records the cursor has yielded, and how many more their packs were said to hold.
+  // How many records the cursor has yielded, plus the further values of packs, as `count_more` has
+  // them.
   std::uint64_t count() const { return count_; }
   void count_more(std::size_t values) { count_ += values; }
 
