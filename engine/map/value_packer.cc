@@ -64,7 +64,8 @@ bool ValuePacker::pack(Batch& batch) {
     char* const place = std::exchange(pack.next, pack.next + size);
     copy_exact(place, value)[room * size] = static_cast<char>(room);  // The pack's last byte.
   }
-  if ((values_ += batch.size) < period) return true;
+  values_ += batch.size;
+  if (values_ < period) return true;
   if (2 * records_ > values_) {
     pause_ = std::exchange(next_pause_, 2 * next_pause_);
     table_.discard();

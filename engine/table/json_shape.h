@@ -49,7 +49,7 @@ class JsonShape {
   // perhaps after some calls, if the line has another shape or `take` does.
   [[gnu::always_inline]] bool match(JsonCursor& shared, auto take) {
     JsonCursor cursor = shared;  // A local stays in registers.
-    if (!is_known_ || !padded_.pads({cursor.line_end, 0})) return false;
+    if (!is_known_ || !padded_.pads({cursor.position(), cursor.line_end})) return false;
     --credit_;
     for (const Step *step = steps_.data(), *last = &steps_.back();; ++step) {
       if (!starts_with({cursor.position(), cursor.line_end}, *step)) return false;

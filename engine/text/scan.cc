@@ -129,6 +129,7 @@ std::size_t scan_padded(auto* kernel, std::string_view window, auto... more) {
 ScanScope::ScanScope(std::string_view text)
     : outer_(std::exchange(current, this)), text_(text), window_(text.data()) {
   edges_[0] = no_position;
+  next_ = edges_.data();
 }
 
 bool ScanScope::move_to(std::string_view line) {

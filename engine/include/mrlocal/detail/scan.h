@@ -71,10 +71,10 @@ class ScanScope {
   ScanScope* outer_;
   StableText text_;
   const char* window_;
-  std::size_t scanned_ = 0;                    // The window's size,
-  std::size_t done_ = 0;                       // and where the last line ended in it.
-  const std::uint16_t* next_ = edges_.data();  // Null while a line's words are being visited.
-  Positions edges_;                            // Past the last is a position that no window has.
+  std::size_t scanned_ = 0;              // The window's size,
+  std::size_t done_ = 0;                 // and where the last line ended in it.
+  const std::uint16_t* next_ = nullptr;  // Null while a line's words are being visited.
+  Positions edges_;                      // Past the last is a position that no window has.
 };
 
 }  // namespace mrlocal::detail
