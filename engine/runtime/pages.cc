@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cassert>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 #include <utility>
 
 #include "mrlocal/detail/bytes.h"
@@ -48,11 +51,45 @@ void unmap_pages(char* start, std::size_t length) {
   if (length > 0) ::munmap(start, length);
 }
 
+// Clearing a huge page takes about 0.1 ms. It takes many times as long if the kernel must first
+// compact memory, or if a virtual machine must get the page back from its host. Small pages are
+// then the cheaper ones, and are used for a while.
+class HugePageCost {
+ public:
+  bool is_high() const { return Clock::now() < high_until_.load(); }
+
+  // Faults in the huge page at `start`, and times that.
+  void touch(char* start) {
+    const auto before = processor_time();
+    *static_cast<volatile char*>(start) = 0;
+    if (processor_time() - before > slow) high_until_ = Clock::now() + lasting;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::microseconds slow{800};
+  static constexpr std::chrono::seconds lasting{1};
+
+  // Of this thread, so that waiting for a core does not count.
+  static std::chrono::nanoseconds processor_time() {
+    timespec time{};
+    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+
+  std::atomic<Clock::time_point> high_until_;
+};
+constinit HugePageCost huge_page_cost;
+
 // A table is read before it is written, which would map the shared zero page first, and then
 // interrupt every core to replace it. For small pages one call is cheaper than many faults.
 char* fault_in(char* start, std::size_t size, bool huge) {
   constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which kernels before 5.14 refuse.
-  if (!huge) ::madvise(start, size, populate_write);
+  std::size_t done = 0;
+  for (; huge && done < size && !huge_page_cost.is_high(); done += huge_page)
+    huge_page_cost.touch(start + done);
+  if (huge && done < size) ::madvise(start + done, size - done, MADV_NOHUGEPAGE);
+  if (done < size) ::madvise(start + done, size - done, populate_write);
   for (std::size_t i = 0; i < size; i += 4 * kib) start[i] = 0;
   return start;
 }
