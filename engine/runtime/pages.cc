@@ -62,12 +62,18 @@ class HugePageCost {
   void touch(char* start) {
     const auto before = processor_time();
     *static_cast<volatile char*>(start) = 0;
-    if (processor_time() - before > slow) high_until_ = Clock::now() + lasting;
+    // A few slow ones among fast ones are no reason to give up. Threads may lose each other's
+    // updates.
+    const auto excess = std::max(excess_.load() + (processor_time() - before) - small_pages, {});
+    excess_ = excess > patience ? patience / 2 : excess;
+    if (excess > patience) high_until_ = Clock::now() + lasting;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::microseconds slow{800};
+  // About what as many small pages cost, with the TLB misses that follow.
+  static constexpr std::chrono::microseconds small_pages{1000};
+  static constexpr std::chrono::nanoseconds patience = std::chrono::milliseconds(8);
   static constexpr std::chrono::seconds lasting{1};
 
   // Of this thread, so that waiting for a core does not count.
@@ -77,6 +83,7 @@ class HugePageCost {
     return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
   }
 
+  std::atomic<std::chrono::nanoseconds> excess_{};  // What recent huge pages cost beyond that.
   std::atomic<Clock::time_point> high_until_;
 };
 constinit HugePageCost huge_page_cost;
