@@ -75,6 +75,9 @@ std::string ClusterTask::shipped(const std::string& path) const {
 Runner ClusterTask::narrow(Plan& plan) {
   const bool map_only = plan.options.reducers == 0;
   if (!maps_) plan.options.reducers = 1;
+  // It is never opened, but a job with subdirectories is refused unless its output is a directory.
+  if (manifest_.output == Manifest::Output::part_files)
+    plan.output = Output(manifest_.shared_directory);
   plan.options.on_warning = [this](std::string_view warning) {
     report_.warnings.emplace_back(warning);
   };
