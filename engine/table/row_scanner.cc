@@ -23,9 +23,6 @@ namespace {
 
 using State = RowScanner::State;
 
-HWY_INLINE std::size_t lowest_bit(Mask mask) {
-  return hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63);
-}
 // The places that follow those of `mask`. `carry` comes from the step before, and goes to the next.
 HWY_INLINE Mask after(Mask mask, Mask& carry) {
   return mask << 1 | std::exchange(carry, mask >> 63);

@@ -9,6 +9,7 @@
 #endif
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -36,11 +37,18 @@ struct Is {
 
 struct IsBlank {
   HWY_INLINE auto operator()(Bytes v) const {
-    auto found = is(v, blanks[0]);
-#pragma GCC unroll 8
-    for (const char blank : blanks.substr(1))
-      found = hn::Or(found, is(v, static_cast<Byte>(blank)));
-    return found;
+    // No two blanks have the same low four bits, so those say which blank a byte could be.
+    HWY_ALIGN static constexpr auto by_low_bits = [] {
+      std::array<Byte, 16> table{};
+      for (const char blank : blanks) table[blank & 0xF] = static_cast<Byte>(blank);
+      return table;
+    }();
+#if HWY_TARGET == HWY_SCALAR
+    return is(v, by_low_bits[hn::GetLane(v) & 0xF]);
+#else
+    return hn::Eq(v, hn::TableLookupBytes(hn::LoadDup128(bytes, by_low_bits.data()),
+                                          hn::And(v, hn::Set(bytes, 0xF))));
+#endif
   }
 };
 
@@ -53,6 +61,11 @@ HWY_INLINE Mask mask_of(Class matches, const Byte* text) {
     mask |= part << i;
   }
   return mask;
+}
+
+// Any position if there is none.
+HWY_INLINE std::size_t lowest_bit(Mask mask) {
+  return hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63);
 }
 
 // Calls `scanner.scan(bytes, base, valid)` on each step of padded text. The last may be only partly
@@ -99,14 +112,35 @@ struct PositionWriter {
         widen(hn::Load(narrow, all + i));
     }
 #else
-    do {
-#pragma GCC unroll 4
-      for (int i = 0; i < 4; ++i, mask &= mask - 1) {
-        *next++ =
-            static_cast<Position>(base + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63));
-      }
-    } while (mask != 0);
+    if (hwy::PopCount(mask) > few) return append_by_table(mask, base, next);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < few; ++i, mask &= mask - 1)
+      next[i] = static_cast<Position>(base + lowest_bit(mask));
 #endif
+  }
+
+  // Up to this many bits, taking one at a time is cheaper than a table lookup for each byte.
+  static constexpr std::size_t few = 6;
+
+  static HWY_INLINE void append_by_table(Mask mask, std::size_t base, Position* next) {
+    constexpr hn::CappedTag<Position, 8> positions;
+    HWY_ALIGN static constexpr auto set_bits = [] {
+      std::array<std::array<Position, 8>, 256> table{};
+      for (unsigned byte = 0; byte < table.size(); ++byte) {
+        for (unsigned bits = byte, i = 0; bits != 0; bits &= bits - 1)
+          table[byte][i++] = static_cast<Position>(std::countr_zero(bits));
+      }
+      return table;
+    }();
+    auto first = hn::Set(positions, static_cast<Position>(base));
+#pragma GCC unroll 8
+    for (std::size_t shift = 0; shift < step; shift += 8) {
+      const Mask byte = mask >> shift & 0xFF;
+      for (std::size_t i = 0; i < 8; i += hn::Lanes(positions))
+        hn::StoreU(hn::Add(first, hn::Load(positions, &set_bits[byte][i])), positions, next + i);
+      next += hwy::PopCount(byte);
+      first = hn::Add(first, hn::Set(positions, 8));
+    }
   }
 
   Position* out;
