@@ -21,7 +21,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <std::size_t capacity>
 HWY_INLINE void sort_up_to(std::span<const Entry> entries, Entry* sorted) {
-  constexpr hn::CappedTag<std::int64_t, capacity> lanes;
+  constexpr hn::CappedTag<std::int64_t, 8> lanes;
   constexpr std::uint64_t sign = std::uint64_t{1} << 63;  // Most CPUs compare only signed lanes.
   HWY_ALIGN std::int64_t words[capacity];
   const char* records[capacity];
@@ -30,25 +30,34 @@ HWY_INLINE void sort_up_to(std::span<const Entry> entries, Entry* sorted) {
     words[i] = static_cast<std::int64_t>(entries[i].word ^ sign);
     records[i] = entries[i].record;
   }
-  std::uint8_t ties[capacity] = {};
+  constexpr std::size_t width = hn::MaxLanes(lanes);
+  hn::Vec<decltype(lanes)> counts[capacity / width];
+  for (auto& count : counts) count = hn::Zero(lanes);
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto word = hn::Set(lanes, words[i]);
-    std::size_t smaller = 0;
 #pragma GCC unroll 8
-    for (std::size_t j = 0; j < capacity; j += hn::Lanes(lanes)) {
-      smaller += hn::CountTrue(lanes, hn::Lt(hn::Load(lanes, words + j), word));
+    for (std::size_t j = 0; j < capacity / width; ++j) {
+      const auto is_smaller = hn::Lt(word, hn::Load(lanes, words + j * width));
+      counts[j] = hn::Sub(counts[j], hn::VecFromMask(lanes, is_smaller));  // True is -1.
     }
-    sorted[smaller + ties[smaller]++] = {static_cast<std::uint64_t>(words[i]) ^ sign, records[i]};
+  }
+  HWY_ALIGN std::int64_t smaller[capacity];
+#pragma GCC unroll 8
+  for (std::size_t j = 0; j < capacity / width; ++j)
+    hn::Store(counts[j], lanes, smaller + j * width);
+  std::uint8_t ties[capacity] = {};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    sorted[smaller[i] + ties[smaller[i]]++] = {static_cast<std::uint64_t>(words[i]) ^ sign,
+                                               records[i]};
   }
 }
 
 }  // namespace
 
 void sort_entries(std::span<const Entry> entries, Entry* sorted) {
-  if (entries.size() <= small_sort_limit / 4)
-    return sort_up_to<small_sort_limit / 4>(entries, sorted);
-  if (entries.size() <= small_sort_limit / 2)
-    return sort_up_to<small_sort_limit / 2>(entries, sorted);
+  if (entries.size() <= 8) return sort_up_to<8>(entries, sorted);
+  if (entries.size() <= 16) return sort_up_to<16>(entries, sorted);
+  if (entries.size() <= 24) return sort_up_to<24>(entries, sorted);
   sort_up_to<small_sort_limit>(entries, sorted);
 }
 
