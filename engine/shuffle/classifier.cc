@@ -20,6 +20,16 @@ std::uint64_t word_at_unpadded(std::string_view key, std::size_t depth) {
   return word_at({bytes.data(), key.copy(bytes.data(), bytes.size(), depth)}, 0);
 }
 
+// All but the last of 2^n sorted words, as a search tree: the root is at 1, and the children of
+// place i are at 2i and 2i + 1. A step down it takes two instructions.
+std::vector<std::uint64_t> as_tree(std::span<const std::uint64_t> sorted) {
+  std::vector<std::uint64_t> tree(1);
+  for (std::size_t gap = sorted.size(); gap > 1; gap /= 2) {
+    for (std::size_t i = gap / 2 - 1; i < sorted.size(); i += gap) tree.push_back(sorted[i]);
+  }
+  return tree;
+}
+
 }  // namespace
 
 Classifier::Classifier(std::span<const std::string> starts) {
@@ -47,6 +57,7 @@ Classifier::Classifier(std::span<const std::string> starts) {
     }
     node.words.resize(std::bit_ceil(node.words.size() + 1), ~std::uint64_t{0});
     node.below.push_back(static_cast<std::uint32_t>(last - 1));
+    node.tree = as_tree(node.words);
   }
 }
 
@@ -61,14 +72,13 @@ inline std::uint64_t Classifier::Node::word_of(std::string_view key) const {
 template <std::size_t count>
 std::array<std::size_t, count> Classifier::Node::search(
     const std::array<std::uint64_t, count>& sought) const {
-  std::array<std::size_t, count> found{};
-  for (std::size_t half = words.size() / 2; half > 0; half /= 2) {
-    const std::uint64_t* const middle = &words[half - 1];
+  std::array<std::size_t, count> found;
+  found.fill(1);
+  while (found[0] < tree.size()) {
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < count; ++i) {
-      found[i] += half & -static_cast<std::size_t>(middle[found[i]] < sought[i]);
-    }
+    for (std::size_t i = 0; i < count; ++i) found[i] += found[i] + (tree[found[i]] < sought[i]);
   }
+  for (std::size_t& leaf : found) leaf -= tree.size();
   return found;
 }
 

@@ -37,6 +37,7 @@ class Classifier {
     std::size_t from = 0;
     std::string_view prefix;
     std::vector<std::uint64_t> words;  // Their distinct next words, then at least one sentinel.
+    std::vector<std::uint64_t> tree;   // The same, arranged for searching.
     std::vector<std::uint32_t> below;  // Per word: the range of a key that is just below it.
     std::vector<std::uint32_t> child;  // Per word, unless the keys end there.
   };
