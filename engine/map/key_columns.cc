@@ -49,7 +49,7 @@ HWY_INLINE Words hash_term(Words word, std::uint64_t& seed) {
 }
 
 HWY_INLINE Words finish_hash(Words sum) {
-  return hn::Mul(hn::Xor(sum, hn::ShiftRight<32>(sum)), all(mixer));
+  return hn::ShiftLeft<32>(multiply_halves(hn::Xor(sum, hn::ShiftRight<32>(sum)), all(mixer >> 32)));
 }
 
 HWY_INLINE unsigned sampled_among(Words hashes) {
