@@ -45,21 +45,19 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
                             Outbox* overflow) {
   const Slots::View view = slots_.view();
 
-  // A probe misses the cache at its slot and again at its record. With a loop for each, many misses
-  // overlap.
   KeyColumns::Column<char*> slots;
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
+  const auto fetch_slot = [&](std::size_t i) {
     slots[i] = view.home(keys.hash[i]);
     __builtin_prefetch(slots[i]);
     __builtin_prefetch(slots[i] + 2 * sizeof(Slot) - 1);
-  }
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
+  };
+  const auto fetch_record = [&](std::size_t i) {
     slots[i] = find_tag(view, slots[i], tag_of(keys.hash[i]));
     const char* const found = load<Slot>(slots[i]).record;
     const char* const record = found != nullptr ? found : slots[i];
     __builtin_prefetch(record);
     __builtin_prefetch(record + batch.key_sizes[chosen[i]] + 8);
-  }
+  };
 
   std::size_t added = 0;
   const auto settle = [&](std::size_t index, char* slot, std::uint32_t tag) -> char* {
@@ -80,8 +78,14 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
     ++added;
     return values_.start_as_zeros ? Record::value_at(start) : nullptr;
   };
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    keys.totals[chosen[i]] = settle(chosen[i], slots[i], tag_of(keys.hash[i]));
+  // A probe misses the cache at its slot and again at its record. So the three steps run some keys
+  // apart, and the misses overlap with work on other keys.
+  constexpr std::size_t lag = 24;
+  for (std::size_t i = 0, size = chosen.size(); i < size + 2 * lag; ++i) {
+    if (i < size) fetch_slot(i);
+    if (i - lag < size) fetch_record(i - lag);
+    if (const std::size_t due = i - 2 * lag; due < size)
+      keys.totals[chosen[due]] = settle(chosen[due], slots[due], tag_of(keys.hash[due]));
   }
   slots_.count_used(added);
   return added;
