@@ -53,29 +53,22 @@ struct Surveyor {
     const Mask lone_lf = mask_of(Is{'\n'}, text) & ~(cr << 1 | after_cr);
     line_ends += hwy::PopCount((cr | lone_lf) & valid);
     after_cr = cr >> 63;
-    nul |= mask_of(Is{0}, text) & valid;
-    beyond_ascii |= mask_of(BeyondAscii{}, text) & valid;
+    for (std::size_t i = 0; i < step; i += hn::Lanes(bytes)) {
+      lowest = hn::Min(lowest, hn::LoadU(bytes, text + i));
+      all_bits = hn::Or(all_bits, hn::LoadU(bytes, text + i));
+    }
   }
+  Bytes lowest;
+  Bytes all_bits;
   std::uint64_t line_ends = 0;
   Mask after_cr = 0;
-  Mask nul = 0;
-  Mask beyond_ascii = 0;
 };
 
 }  // namespace
 
-// The text is often one line, whose length is hard to predict. So there are always two last steps,
-// though the second may be empty.
 std::size_t scan_word_edges(std::string_view text, bool in_word, std::uint16_t* out) {
-  const auto* const start = reinterpret_cast<const Byte*>(text.data());
   WordEdgeScanner scanner{{out}, in_word};
-  std::size_t base = 0;
-  for (; base + 2 * step <= text.size(); base += step) scanner.scan(start + base, base, ~Mask{0});
-  const std::size_t left = text.size() - base;
-  const Mask partly = (Mask{1} << left % step) - 1;
-  const Mask first_is_full = -(left / step);
-  scanner.scan(start + base, base, partly | first_is_full);
-  scanner.scan(start + base + (step & first_is_full), base + step, partly & first_is_full);
+  scan(text, scanner);
   return static_cast<std::size_t>(scanner.found.out - out);
 }
 
@@ -94,12 +87,14 @@ std::size_t scan_bytes(std::string_view text, std::string_view wanted, std::uint
 }
 
 Survey scan_survey(std::string_view text) {
-  Surveyor surveyor;
+  Surveyor surveyor{hn::Set(bytes, 1), hn::Zero(bytes)};
   const std::size_t whole_steps = text.size() - text.size() % step;
-  char rest[step] = {};
+  char rest[step];
+  std::memset(rest, ' ', step);
   scan(text.substr(0, whole_steps), surveyor);
   scan({rest, text.copy(rest, step, whole_steps)}, surveyor);
-  return {surveyor.line_ends, surveyor.nul != 0, surveyor.beyond_ascii == 0};
+  return {surveyor.line_ends, !hn::AllFalse(bytes, is(surveyor.lowest, 0)),
+          hn::AllFalse(bytes, BeyondAscii{}(surveyor.all_bits))};
 }
 
 }  // namespace mrlocal::detail::HWY_NAMESPACE
