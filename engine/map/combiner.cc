@@ -94,7 +94,7 @@ bool Combiner::combine(Batch& batch) {
                   batch.values.data());
   } else if (!states_->fold(batch, keys_.totals.data())) {
     for (std::size_t i = 0; i < batch.size; ++i) {
-      if (keys_.totals[i] == nullptr) writer_.append<true>(batch.trimmed_record(i));
+      if (keys_.totals[i] == nullptr) writer_.append(batch.trimmed_record(i), true);
     }
   }
   policy_.count(batch.size, stored);

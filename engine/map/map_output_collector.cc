@@ -40,11 +40,8 @@ void MapOutputCollector::consume(Batch& batch) {
 }
 
 void MapOutputCollector::collect(Batch& batch) {
-  if (!(combiner_ && combiner_->combine(batch)) && !(packer_ && packer_->pack(batch))) {
-    for (std::size_t i = 0; i < batch.size; ++i)
-      states_ ? writer_.append<true>(batch.trimmed_record(i))
-              : writer_.append(batch.trimmed_record(i));
-  }
+  if (!(combiner_ && combiner_->combine(batch)) && !(packer_ && packer_->pack(batch)))
+    writer_.append_all(batch, states_ != nullptr);
   if (context_.memory().tight(context_.large_records().reserve())) spill_if_worthwhile();
 }
 

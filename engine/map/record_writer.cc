@@ -14,6 +14,17 @@ RecordWriter::RecordWriter(const Setup& setup, RecordBuffer& buffer, const TaskI
       large_record_(
           std::min(setup.context.plan().large_record, setup.context.plan().record_limit)) {}
 
+void RecordWriter::append_all(const Batch& batch, bool unfolded) {
+  // A loop for each usual layout, in which the compiler knows it.
+  const auto append_as = [&](ValueLayout layout) __attribute__((always_inline)) {
+    for (std::size_t i = 0, size = batch.size; i < size; ++i)
+      append(Batch::trimmed(batch.record(i, layout), layout), unfolded);
+  };
+  if (!batch.layout.flat) return append_as(ValueLayout::of<std::string_view>());
+  if (batch.layout.size == 8 && !unfolded) return append_as(ValueLayout::of<std::uint64_t>());
+  append_as(batch.layout);
+}
+
 void RecordWriter::note_large(std::size_t size) const {
   const std::size_t limit = setup_.context.plan().record_limit;
   if (size > limit) Record::refuse(size, limit, task_ != nullptr ? task_->file : "");

@@ -31,8 +31,7 @@ class RecordWriter {
 
   // Takes a padded record, and returns where its copy starts. The value of a job that has
   // states may be `unfolded`; see Affixes.
-  template <bool unfolded = false>
-  [[gnu::always_inline]] char* append(const Record& record) {
+  [[gnu::always_inline]] char* append(const Record& record, bool unfolded = false) {
     const std::size_t key_size = key_prefix_ + record.key.size();
     const std::size_t value_size = unfolded + record.value.size() + chunk_index_.size;
     if (key_size + value_size > large_record_) [[unlikely]] {
@@ -42,12 +41,15 @@ class RecordWriter {
     char* out = Record::write_header(start, key_size, value_size);
     if (parts_ > 1) assign_part(record.key, out);
     out = copy_padded(out + key_prefix_, record.key);
-    if constexpr (unfolded) *out++ = Affixes::unfolded_mark;
+    if (unfolded) *out++ = Affixes::unfolded_mark;
     out = copy_padded(out, record.value);
     store(out, chunk_index_.bytes);
     buffer_.commit(out + chunk_index_.size);
     return start;
   }
+
+  // Does that for all of a batch.
+  void append_all(const Batch& batch, bool unfolded);
 
   // The record at `start`, as it was given to `append`. REQUIRES: the job combines.
   Record as_emitted(const char* start) const {

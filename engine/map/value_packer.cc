@@ -27,7 +27,7 @@ ValuePacker::ValuePacker(std::uint64_t hash_seed, bool unfolded, RecordWriter& w
 
 [[gnu::always_inline]] inline char* ValuePacker::append(const Record& record) {
   ++records_;
-  return unfolded_ ? writer_.append<true>(record) : writer_.append(record);
+  return writer_.append(record, unfolded_);
 }
 
 // A key's packs double in size. The first has room for as many values as the key had in the last
