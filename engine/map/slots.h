@@ -54,13 +54,15 @@ class Slots {
   // `move(list, view)` on all used slots.
   bool reserve(std::size_t more, bool may_grow_large, auto move) {
     const std::size_t needed = used_ + more;
+    // Fresh pages are dear, so only a table that is much used grows further than it must.
+    const bool is_much_used = (lookups_ += more) >= lookups_per_slot * capacity_;
     const bool is_sparse_enough =
-        used_ <= capacity_ / sparse_load || buffer_.size() >= limits_.sparse_bytes;
+        used_ <= capacity_ / sparse_load || buffer_.size() >= limits_.sparse_bytes || !is_much_used;
     if (needed <= capacity_ / usual_load && is_sparse_enough) return true;
 
     // Growing moves every key, so a small table grows fourfold.
-    const bool leaps =
-        buffer_.size() < leap * limits_.sparse_bytes && leap * buffer_.size() <= limits_.most_bytes;
+    const std::size_t leaps_below = is_much_used ? leap * limits_.sparse_bytes : tiny;
+    const bool leaps = buffer_.size() < leaps_below && leap * buffer_.size() <= limits_.most_bytes;
     const std::size_t capacity =
         std::max(capacity_ * (leaps ? leap : 2), std::bit_ceil(usual_load * needed));
     const std::size_t bytes = capacity * view_.stride;
@@ -92,6 +94,9 @@ class Slots {
   static constexpr std::size_t usual_load = 2;
   static constexpr std::size_t fullest_eighths = 5;
   static constexpr std::size_t leap = 4;
+  // A fresh slot costs about as much as ten lookups gain from a sparser table.
+  static constexpr std::size_t lookups_per_slot = 16;
+  static constexpr std::size_t tiny = 256 * kib;  // Its pages cost next to nothing.
   // In slots: enough for a million keys, which is the vocabulary of a language.
   static constexpr std::size_t large = 1 << 21;
 
@@ -115,6 +120,7 @@ class Slots {
   View view_;
   std::size_t mark_;
   std::size_t used_ = 0;
+  std::size_t lookups_ = 0;
   std::size_t capacity_ = 0;
   Limits limits_;
   Buffer buffer_;
