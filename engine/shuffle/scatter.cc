@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t most_ranges = 2048;
 // With two levels, a range of the first is scattered into this many.
 constexpr std::size_t second_level_ranges = 16;
+constexpr std::size_t smallest_extent = 96 * kib;  // Less is not worth a task.
 
 // Those of one chunk stay in the order of writing.
 std::vector<Fragment> in_input_order(std::vector<Fragment> fragments) {
@@ -77,10 +78,13 @@ Scatter::Scatter(std::vector<Fragment> fragments, std::span<const std::string> p
   if (layout.affixes().has_chunk_index) fragments = in_input_order(std::move(fragments));
 
   std::vector<std::span<Fragment>> sources;  // Of each extent.
+  // A small job's extents are smaller, so that all readers have some to scatter.
+  const std::size_t most =
+      std::min(context.plan().extent, std::max(bytes_ / readers / 2, smallest_extent));
   std::size_t filled = 0;
   for (Fragment& fragment : fragments) {
     filled += fragment.records.size();
-    if (sources.empty() || filled > context.plan().extent) {
+    if (sources.empty() || filled > most) {
       sources.emplace_back(&fragment, 0);
       filled = fragment.records.size();
     }
