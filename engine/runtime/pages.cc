@@ -149,14 +149,21 @@ char* ExtentPool::take() {
   }
   if (slab_left_ == 0) {  // Slabs grow with the job, since address space may be limited too.
     const std::size_t size = stride_ * std::clamp<std::size_t>(taken_from_slabs_, 4, most_per_slab);
-    slab_ = map_pages(size, stride_ >= huge_page);
+    slab_is_huge_ = stride_ >= huge_page;
+    slab_ = map_pages(size, slab_is_huge_);
     slab_left_ = size;
   }
+  if (slab_is_huge_ && huge_page_cost.is_high()) {
+    ::madvise(slab_, slab_left_, MADV_NOHUGEPAGE);
+    slab_is_huge_ = false;
+  }
+  const bool is_huge = slab_is_huge_;
   char* const extent = std::exchange(slab_, slab_ + stride_);
   slab_left_ -= stride_;
   ++taken_from_slabs_;
   lock.unlock();
-  return fault_in(extent, stride_, stride_ >= huge_page);
+  if (is_huge) huge_page_cost.touch(extent);  // Small pages come as they are first written.
+  return extent;
 }
 
 void ExtentPool::put_back(char* extent) {

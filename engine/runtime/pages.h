@@ -46,6 +46,7 @@ class ExtentPool {
   bool recycles_ = true;
   char* slab_ = nullptr;  // Its untouched end.
   std::size_t slab_left_ = 0;
+  bool slab_is_huge_ = false;
   std::size_t taken_from_slabs_ = 0;
 };
 
