@@ -110,20 +110,18 @@ struct Scanner {
     prefetch_text(text);
     const Mask lf = mask_of(Is{'\n'}, text);
     const Mask cr = mask_of(Is{'\r'}, text);
-    const Mask tabs = mask_of(Is{'\t'}, text);
-    const Mask backslashes = mask_of(Is{'\\'}, text);
     Mask row_ends = lf | (cr & cr_ends_rows);
     Mask breaks = 0;
     if constexpr (cut == Cut::at_blanks) {
       const Mask inside = ~mask_of(IsBlank{}, text) | (cr & ~row_ends);
       breaks = (inside ^ after(inside, carry.inside)) & valid;
-      special |= backslashes;
+      special |= mask_of(Is{'\\'}, text);
     } else {
       breaks = mask_of(Is{delimiter}, text) & valid;
       Mask quotes = mask_of(Is{'"'}, text) & has_quotes;
       if constexpr (cut == Cut::at_any) {
         const Mask plain =
-            state.dialect.escape ? ~find_escaped(backslashes, carry.escaped) : ~Mask{0};
+            state.dialect.escape ? ~find_escaped(mask_of(Is{'\\'}, text), carry.escaped) : ~Mask{0};
         row_ends &= plain, quotes &= plain, breaks &= plain;
         if (state.dialect.delimiter.size() > 1) breaks = whole_delimiters(breaks, base, state);
       }
@@ -133,7 +131,7 @@ struct Scanner {
         row_ends &= breaks;
       }
       carry.field_start = (breaks | quotes) >> 63;
-      special |= (tabs | lf | backslashes) & ~breaks;
+      special |= (mask_of(IsEither{'\t', '\\'}, text) | lf) & ~breaks;
     }
     special |= after(cr & ~row_ends, carry.after_cr) & ~row_ends;
     append(breaks, row_ends, base);

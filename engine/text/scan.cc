@@ -35,15 +35,17 @@ struct WordEdgeScanner {
   Mask in_word;
 };
 
+// Mostly it finds line ends, which are one or two bytes and far apart.
 struct ByteScanner {
   HWY_INLINE void scan(const Byte* text, std::size_t base, Mask valid) {
     prefetch_text(text);
-    Mask matches = 0;
-    for (const char byte : wanted) matches |= mask_of(Is{static_cast<Byte>(byte)}, text);
+    Mask matches = mask_of(first_and_last, text);
+    for (const char byte : others) matches |= mask_of(Is{static_cast<Byte>(byte)}, text);
     found.append(matches & valid, base);
   }
-  PositionWriter<std::uint16_t> found;
-  std::string_view wanted;
+  PositionWriter<std::uint16_t, 3> found;
+  IsEither first_and_last;
+  std::string_view others;
 };
 
 struct Surveyor {
@@ -81,7 +83,10 @@ std::size_t scan_ascii(std::string_view text) {
 }
 
 std::size_t scan_bytes(std::string_view text, std::string_view wanted, std::uint16_t* out) {
-  ByteScanner scanner{{out}, wanted};
+  if (wanted.empty()) return 0;
+  ByteScanner scanner{{out},
+                      {static_cast<Byte>(wanted.front()), static_cast<Byte>(wanted.back())},
+                      wanted.size() > 2 ? wanted.substr(1, wanted.size() - 2) : ""};
   scan(text, scanner);
   return static_cast<std::size_t>(scanner.found.out - out);
 }

@@ -34,6 +34,11 @@ struct Is {
   HWY_INLINE auto operator()(Bytes v) const { return is(v, byte); }
   Byte byte;
 };
+struct IsEither {
+  HWY_INLINE auto operator()(Bytes v) const { return hn::Or(is(v, one), is(v, other)); }
+  Byte one;
+  Byte other;
+};
 
 struct IsBlank {
   HWY_INLINE auto operator()(Bytes v) const {
@@ -63,7 +68,7 @@ HWY_INLINE Mask mask_of(Class matches, const Byte* text) {
   return mask;
 }
 
-// Any position if there is none.
+// 63 if there is none.
 HWY_INLINE std::size_t lowest_bit(Mask mask) {
   return hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63);
 }
@@ -78,8 +83,9 @@ HWY_INLINE void scan(std::string_view text, Scanner& scanner) {
   if (base < text.size()) scanner.scan(start + base, base, (Mask{1} << (text.size() - base)) - 1);
 }
 
-// Appends the positions of set bits. Stores more than it keeps, and so hardly branches.
-template <class Position>
+// Appends the positions of set bits. Stores more than it keeps, and so hardly branches. Without
+// AVX-512, a mask's bits are taken one at a time if they are `few`, and else looked up by the byte.
+template <class Position, std::size_t few = 6>
 struct PositionWriter {
   HWY_INLINE void append(Mask mask, std::size_t base) {
     Position* next = std::exchange(out, out + hwy::PopCount(mask));
@@ -118,9 +124,6 @@ struct PositionWriter {
       next[i] = static_cast<Position>(base + lowest_bit(mask));
 #endif
   }
-
-  // Up to this many bits, taking one at a time is cheaper than a table lookup for each byte.
-  static constexpr std::size_t few = 6;
 
   static HWY_INLINE void append_by_table(Mask mask, std::size_t base, Position* next) {
     constexpr hn::CappedTag<Position, 8> positions;
