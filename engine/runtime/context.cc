@@ -27,9 +27,10 @@ std::string Context::place() const {
   return to_text(place, ", offset ", offset());
 }
 
-void Context::fail(std::string_view problem) const {
-  throw Error(Error::Kind::job, to_text(place(), file().empty() ? "" : ": ", problem),
-              std::string(file()));
+void detail::fail_record(WorkerState& worker, std::string_view problem) {
+  const std::string_view file = worker.task.file;
+  throw Error(Error::Kind::job, to_text(Context(worker).place(), file.empty() ? "" : ": ", problem),
+              std::string(file));
 }
 
 void detail::fail_job(const WorkerState& worker) {

@@ -21,6 +21,10 @@
 #include "mrlocal/text.h"
 
 namespace mrlocal {
+namespace detail {
+// Context::fail. It is given no pointer to `out`, which can then stay in a loop's registers.
+[[noreturn]] void fail_record(WorkerState& worker, std::string_view problem);
+}  // namespace detail
 
 // One of a job's further outputs, as `out.named` gives it.
 class NamedOutput {
@@ -88,7 +92,7 @@ class Context {
   // The record's file, line and offset, for a message. Slow; empty outside map.
   std::string place() const;
   // Fails the job with an Error that gives the place and the problem.
-  [[noreturn]] void fail(std::string_view problem) const;
+  [[noreturn]] void fail(std::string_view problem) const { detail::fail_record(worker_, problem); }
   // The same for `part`, a piece of the text that map_block was given.
   [[noreturn]] void fail(std::string_view problem, std::string_view part) const {
     worker_.record = part.data();

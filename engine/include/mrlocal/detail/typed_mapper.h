@@ -59,9 +59,12 @@ class TypedMapper final : public Mapper {
  public:
   TypedMapper(const Job& job, const std::tuple<Feeds...>& feeds, WorkerState& worker,
               Sink::Local& sink)
-      : job_(job), feeds_(feeds), worker_(worker), out_(worker, sink), views_(*worker.context) {
-    if constexpr (NumbersKeys<Job>) dense_.emplace(job, worker, sink, out_.face());
-  }
+      : job_(job),
+        feeds_(feeds),
+        worker_(worker),
+        out_(worker, sink),
+        dense_{worker, Dense<Job> ? sink.make_dense_array() : DenseArray(), out_.face()},
+        views_(*worker.context) {}
 
   void begin(Position first) override {
     out_.batcher().begin(first);
@@ -71,7 +74,6 @@ class TypedMapper final : public Mapper {
 
   void end(Position next) override {
     if constexpr (EndsMap<Job>) run([](auto& job, auto& out) { job.end_map(out); });
-    if constexpr (Dense<Job>) dense_->flush();
     out_.batcher().end(next);
     job_.end();
     views_.clear();
@@ -161,7 +163,7 @@ class TypedMapper final : public Mapper {
   // Calls `loop(job, out)`.
   auto run(auto loop) {
     if constexpr (NumbersKeys<Job>) {
-      DenseEmitter<Job> out(*dense_);
+      DenseEmitter<Job> out(job_.shared(), dense_);
       return loop(*job_, out);
     } else {
       return loop(*job_, out_.face());
@@ -172,10 +174,9 @@ class TypedMapper final : public Mapper {
   // inlined.
   auto run_typed(auto loop) {
     if constexpr (Dense<Job>) {
-      return run_tight(loop);
-    } else {
-      return run(loop);
+      if (dense_.array.totals != nullptr) return run_tight(loop);
     }
+    return run(loop);
   }
 
   template <class Loop>
@@ -183,7 +184,8 @@ class TypedMapper final : public Mapper {
     // The members of a local copy need not be read again after every store.
     constexpr bool is_small = std::is_trivially_copy_constructible_v<Job> && sizeof(Job) <= 64;
     std::conditional_t<is_small, const Job, const Job&> job = *job_;
-    DenseEmitter<Job> out(*dense_);
+    DenseEmitter<Job> out(job_.shared(), dense_);
+    if (!out.has_array()) __builtin_unreachable();  // So the loop has no call left in it.
     return loop(job, out);
   }
 
@@ -191,7 +193,7 @@ class TypedMapper final : public Mapper {
   const std::tuple<Feeds...>& feeds_;
   WorkerState& worker_;
   OpenEmitter<MapOut<Job>> out_;
-  std::optional<std::conditional_t<NumbersKeys<Job>, DenseCombiner<Job>, None>> dense_;
+  DenseTarget<Job> dense_;
   ViewStore views_;
 };
 
