@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -54,12 +53,14 @@ struct Batch {
   }
 
   // The same for a record that is to be stored. A flat value of 8 bytes loses its zero high bytes,
-  // so that a small count takes one byte; for short keys that is a third of the shuffle.
+  // down to one byte for a small count. For short keys that saves a third of the shuffle.
   Record trimmed_record(std::size_t index) const { return trimmed(record(index, layout), layout); }
   static Record trimmed(Record record, ValueLayout values) {
     if (!values.flat || values.size != sizeof(std::uint64_t)) return record;
-    const auto bits = std::bit_width(load<std::uint64_t>(record.value.data()));
-    return {record.key, {record.value.data(), (static_cast<std::size_t>(bits) + 7) / 8}};
+    // x86-64's baseline instruction for counting zeros from the top is slow on AMD's CPUs.
+    const std::uint64_t reversed = swap_bytes(load<std::uint64_t>(record.value.data()) | 1);
+    const auto zeros = static_cast<std::size_t>(__builtin_ctzll(reversed)) / 8;
+    return {record.key, {record.value.data(), values.size - zeros}};
   }
 
   // Adds a padded record that was stored, without copying what it views. REQUIRES: there is room.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -66,7 +65,7 @@ template <class T>
     if (((point & before) | ((word & point * 0xFF) ^ point * ('.' ^ '0'))) != 0) return false;
     if (point >> 56 != 0) return false;
     word = (word & before) << 8 | (word & ~(before | point * 0xFF));
-    places = std::countl_zero(point | 1) / 8 * (point != 0);
+    places = static_cast<int>(point * 0x0706050403020100 >> 56);  // The bytes above the point.
   }
   // Pairs of digits, then fours, then all eight.
   word = (word * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
