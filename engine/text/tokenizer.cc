@@ -4,6 +4,7 @@
 #include "mrlocal/tokenizer.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -99,6 +100,15 @@ Tokenizer::Tokenizer(const Settings& settings)
 
 bool Tokenizer::is_stopword(std::string_view word) const {
   return stopwords_->words.contains(word);
+}
+
+std::string_view Tokenizer::Window::join(std::size_t count) {
+  joined_.clear();
+  for (const std::string_view word : std::span(words_).last(count)) {
+    joined_.append(word);
+    joined_.append(" ");
+  }
+  return {joined_.data(), joined_.size() - 1};
 }
 
 void Tokenizer::Window::copy_words() {

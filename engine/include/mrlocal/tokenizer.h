@@ -16,7 +16,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -97,22 +96,18 @@ class Tokenizer {
       return std::min(words_.size(), size_);
     }
 
-    // That of the last `count` words.
-    std::string_view text(std::size_t count) {
-      const auto last = std::span(words_).last(count);
-      if (adjacent_ >= count) return {last.front().data(), last.back().data() + last.back().size()};
-      joined_.clear();
-      for (const std::string_view word : last) {
-        joined_.append(word);
-        joined_.append(" ");
-      }
-      return {joined_.data(), joined_.size() - 1};
+    // That of the last `count` words, of which `last` is the last.
+    std::string_view text(std::size_t count, std::string_view last) {
+      if (adjacent_ < count) return join(count);
+      return {words_[words_.size() - count].data(), last.data() + last.size()};
     }
 
     // Lets the words outlast the text that they are in.
     void copy_words();
 
    private:
+    std::string_view join(std::size_t count);
+
     std::size_t size_;
     std::size_t adjacent_ = 0;
     std::vector<std::string_view> words_;
@@ -122,12 +117,15 @@ class Tokenizer {
 
   // The window may hold the words that came before `text` in its first line.
   void for_each_ngram(std::string_view text, Window& window, auto& visit) const {
+    const bool has_stopwords = stopwords_ != nullptr;
+    const std::size_t shortest = ngram_;
     for_each_line(text, [&](std::string_view line) {
-      for_each_word(line, [&](std::string_view word) {
-        if (stopwords_ && is_stopword(word)) return window.clear();
-        for (std::size_t count = window.push(word); count >= ngram_; --count)
-          visit(window.text(count));
-      });
+      for_each_word(
+          line, [&, has_stopwords, shortest](std::string_view word) __attribute__((always_inline)) {
+            if (has_stopwords && is_stopword(word)) return window.clear();
+            for (std::size_t count = window.push(word); count >= shortest; --count)
+              visit(window.text(count, word));
+          });
       if (line.data() + line.size() != text.data() + text.size()) window.clear();
     });
   }
