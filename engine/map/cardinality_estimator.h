@@ -14,7 +14,7 @@ class CardinalityEstimator {
  public:
   // A hash is sampled if it has none of these bits.
   static constexpr std::uint64_t sample_rate = 1024;
-  static constexpr std::uint64_t sample_bits = (sample_rate - 1) << 32;
+  static constexpr std::uint64_t sample_bits = sample_rate - 1;
 
   // Takes a sampled hash, and returns whether it is new. Once the table is half full, at 16 million
   // keys, all that it lacks count as new every time.

@@ -48,8 +48,10 @@ HWY_INLINE Words hash_term(Words word, std::uint64_t& seed) {
   return multiply_halves(offset, hn::ShiftRight<32>(offset));
 }
 
+// The best-mixed bits of a product are in its middle, so its halves are swapped.
 HWY_INLINE Words finish_hash(Words sum) {
-  return hn::ShiftLeft<32>(multiply_halves(hn::Xor(sum, hn::ShiftRight<32>(sum)), all(mixer >> 32)));
+  const auto folded = hn::Xor(sum, hn::ShiftRight<32>(sum));
+  return hn::RotateRight<32>(multiply_halves(folded, all(mixer >> 32)));
 }
 
 HWY_INLINE unsigned sampled_among(Words hashes) {

@@ -47,7 +47,7 @@ struct alignas(64) KeyColumns {
 
   Column<std::uint64_t> low;
   Column<std::uint64_t> high;
-  Column<std::uint64_t> hash;  // In the top 32 bits, of which the highest are the best.
+  Column<std::uint64_t> hash;  // Its highest and its lowest bits are its best.
   Column<char*> totals;        // The value in the home slot; later, the key's own.
   BatchMask too_long;
   BatchMask sampled;  // The hashes that CardinalityEstimator wants to see.

@@ -60,7 +60,8 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
   };
 
   std::size_t added = 0;
-  const auto settle = [&](std::size_t index, char* slot, std::uint32_t tag) -> char* {
+  const auto settle = [&](std::size_t index, char* slot, std::uint64_t hash) -> char* {
+    const std::uint32_t tag = tag_of(hash);
     const std::string_view key = batch.key(index);
     for (; char* const start = load<Slot>(slot).record;
          slot = find_tag(view, view.after(slot), tag)) {
@@ -68,7 +69,7 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
       if (keys_equal(record.key, key)) return start + (record.value.data() - start);
     }
     if (overflow != nullptr) {
-      overflow->add(batch.trimmed_record(index), std::uint64_t{tag} << 32);
+      overflow->add(batch.trimmed_record(index), hash);
       return nullptr;
     }
     static constexpr char zeros[padding] = {};
@@ -85,7 +86,7 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
     if (i < size) fetch_slot(i);
     if (i - lag < size) fetch_record(i - lag);
     if (const std::size_t due = i - 2 * lag; due < size)
-      keys.totals[chosen[due]] = settle(chosen[due], slots[due], tag_of(keys.hash[due]));
+      keys.totals[chosen[due]] = settle(chosen[due], slots[due], keys.hash[due]);
   }
   slots_.count_used(added);
   return added;

@@ -30,8 +30,8 @@ class Outbox {
   // Takes a padded record.
   [[gnu::always_inline]] void add(Record record, std::uint64_t hash) {
     const auto tag = static_cast<Parcel::Tag>(hash >> 32);
-    // The tag's low bits choose the partition, and its high bits the slot there.
-    const std::size_t partition = tag & (open_.size() - 1);
+    // The hash's low bits choose the partition, and its high bits the slot there.
+    const std::size_t partition = hash & (open_.size() - 1);
     Parcel& parcel = open_[partition];
     const std::size_t most =
         sizeof tag + Record::max_header + record.key.size() + record.value.size();
