@@ -24,6 +24,8 @@ class Condition {
  private:
   enum Outcome : unsigned { less = 1, equal = 2, greater = 4 };
 
+  // Returns false.
+  bool reject_time(const Row& row, std::size_t field, std::string_view obstacle) const;
   bool matches(const Row& row, std::string_view cell, const Context& out) const;
 
   std::string column_;
@@ -32,7 +34,7 @@ class Condition {
   unsigned accepted_ = 0;  // Outcomes.
   bool is_order_ = false;
   bool is_quoted_ = false;
-  bool is_period_ = false;  // The value is a day or a month.
+  bool is_time_ = false;  // The value is a date, or a time of day.
   std::optional<regex::LineMatcher> pattern_;
 };
 

@@ -139,11 +139,48 @@ def test_where(test, kept):
         ("1>2024-03", "2024-03-02"),
         ("1=2024-03-01", "2024-03-01T09:15"),
         ("1>2024-03-01 10:00", "2024-03-01T09:15"),
+        ("1>2024/3/1", "2024-3-2"),
+        ("1>2024/3/1", "3/2/2024"),
+        ("1>'3/1/2024'", "10/2/2024"),
+        ("1>2024/3", "2024/3/2"),
+        ("1>10:00", "9:05PM"),
+        ("1>March", "2024-03-02"),
         ("1<2024-03-01T02:00:00Z", "2024-03-01T09:15:00+08:00"),
     ],
 )
 def test_an_order_between_unlike_values_is_a_bad_row(test, cell):
     assert cell in mrlocal("group", "--where", test, write("in", cell), "-", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("2024/3/19", "2024/10/2"),
+        ("2024/3/9", "2024/03/19"),
+        ("2024-3-19", "2024-10-2"),
+        ("2024.3.19", "2024.10.2"),
+        ("2024年3月19日", "2024年10月2日"),
+        ("9:05", "10:00"),
+        ("2024/3/1 9:05", "2024/3/1 10:00"),
+        ("2024-03-01 9:05", "2024-03-01 10:00"),
+        ("2024-03-01T09:15:00Z", "2024-03-01T09:15:00.25Z"),
+        ("2024-03-01T09:15:00.25", "2024-03-01T09:15:00.5+08:00"),
+        ("2024-03-01T09:15", "2024-03-01T09:15:01"),
+    ],
+)
+def test_where_orders_times_by_their_numbers(earlier, later):
+    write("in.csv", f"k,t\na,{earlier}\nb,{later}\n")
+    for test, kept in [(f"t<{later}", "a"), (f"t>='{later}'", "b"), (f"t<={earlier}", "a")]:
+        assert (
+            mrlocal("count", "-fk", "--where", test, "in.csv", "-").stdout.decode()
+            == f"{kept}\t1\n"
+        )
+
+
+def test_where_finds_the_nulls_of_json():
+    write("in.jsonl", '{"k":"a","n":null}\n{"k":"b","n":1}\n{"k":"c"}\n')
+    assert result("count -f k --where n=null in.jsonl") == "a\t1\nc\t1\n"
+    assert result("count -f k --where n!=null in.jsonl") == "b\t1\n"
 
 
 def test_where_takes_one_test_with_numbers_as_the_file_has_them():
