@@ -53,7 +53,7 @@ int count(int argc, char** argv) {
       options.invalid_text = InvalidText::warn;
       options.skip_header = table.syntax.header == TableSyntax::Header::present;
       options.lone_cr = LoneCr::by_file;
-      tables::hint_at_table(driver, {TableFormat::jsonl}, "for one field, pass --json-field NAME");
+      tables::hint_at_json_field(driver);
       return counting.run(driver, CountLines{}, options);
     }
     const tables::TableJob job = table.job({}, fields.empty() ? json_field : fields, options);

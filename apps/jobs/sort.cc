@@ -107,7 +107,7 @@ int sort(int argc, char** argv) {
     const auto run = [&](auto job) { driver.run(std::move(job), driver.input(), driver.output()); };
     if (keys.empty() && !table.is_asked_for() && !partitioning.is_on() &&
         table.syntax.header != TableSyntax::Header::present) {
-      tables::hint_at_table(driver, {TableFormat::csv},
+      tables::hint_at_table(driver, TableFormat::csv,
                             "to sort its rows under their header, pass -k or --format csv");
       options.lone_cr = LoneCr::by_file;
       using Reversed = Descending<std::string_view>;

@@ -75,8 +75,8 @@ int wordcount(int argc, char** argv) {
     Options options = driver.options();
     const Tokenizer tokenizer = tokens.make_tokenizer(driver, options);
     const DocumentWords words{{}, tokenizer, documents};
+    if (fields.empty()) tables::hint_at_json_field(driver);
     if (fields.empty() && !table.is_asked_for()) {
-      tables::hint_at_table(driver, {TableFormat::jsonl}, "for one field, pass --json-field NAME");
       options.skip_header = table.syntax.header == TableSyntax::Header::present;
       if (documents) return counting.run(driver, words, options);
       return counting.run(driver, WordCount{{}, tokenizer}, options);

@@ -194,11 +194,10 @@ TableLayout TableInput::layout() const {
   return layout_.value_or(TableLayout{});
 }
 
-void hint_at_table(const Driver& driver, std::initializer_list<TableFormat> formats,
-                   std::string_view advice) {
+void hint_at_table(const Driver& driver, TableFormat format, std::string_view advice) {
   for (const std::string& name :
        std::span(driver.arguments()).first(driver.arguments().size() - 1)) {
-    if (std::ranges::count(formats, TableSyntax().format_of(name)) > 0)
+    if (TableSyntax().format_of(name) == format)
       return driver.warn(to_text(quote(name), " is read as plain text; ", advice));
   }
 }

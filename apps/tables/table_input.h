@@ -93,9 +93,11 @@ class TableInput {
 };
 
 // For a job that is about to read its input as plain lines: warns if a file is named as one of
-// these formats, and adds the `advice`.
-void hint_at_table(const Driver& driver, std::initializer_list<TableFormat> formats,
-                   std::string_view advice);
+// this format, and adds the `advice`.
+void hint_at_table(const Driver& driver, TableFormat format, std::string_view advice);
+inline void hint_at_json_field(const Driver& driver) {
+  hint_at_table(driver, TableFormat::jsonl, "for one field, pass --json-field NAME");
+}
 
 // Refuses -r 0, for a command that cannot work without reducers.
 void require_reducers(const Driver& driver);
