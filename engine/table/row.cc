@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/str_replace.h"
 #include "table/table_file.h"
 
 namespace mrlocal {
@@ -108,6 +109,9 @@ bool Row::reject_field(std::size_t field, std::string_view expected) const {
       parse_number<Decimal>(with_decimal_point(cell))) {
     problem +=
         "; if its comma is a decimal mark, and does not separate thousands, pass --decimal-comma";
+  } else if (cell.find(',') != cell.npos &&
+             parse_number<Decimal>(absl::StrReplaceAll(std::string(cell), {{",", ""}}))) {
+    problem += ": commas between thousands are not read, so save the table without them";
   } else if (cell == "\\N") {
     problem += "; if that is MySQL's null, pass --escape";
   } else if (text() == file.first_text) {

@@ -153,6 +153,8 @@ def test_awkward_files_are_read(options, content, expected):
         ("group -d , --sum n", "k,n\na,1\nb,1,5\n", "line 3, offset 8: the row has 3 fields"),
         ("group -d , --sum n", "k,n\na,1\nb\n", "lacks field 'n'"),
         ("group -d , --sum n", "k,n\na,N/A\n", "'N/A', which is not a number"),
+        ("group -d , --sum n", 'k,n\na,"1,200.50"\n', "commas between thousands"),
+        ("group -d , -f n[2:4]", "k,n\na,1\n", "as in time[:13]"),
         ("group -d ; --sum n", "k;n\na;4,25\n", "--decimal-comma"),
         ("group -d ; --sum n --decimal-comma", "k;n\na;4.25\n", "not a number"),
         ("group -d , --sum 2", "k,n\na,1\n", "--skip-header"),
