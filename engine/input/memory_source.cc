@@ -138,6 +138,7 @@ class ResultSource final : public NumberedSource {
   ~ResultSource() override { budget_->used -= charged_; }
 
   std::uint64_t total() const override { return bytes_; }
+  void finish() override { readers_.clear(); }  // Their buffers are not in the plan for reduce.
 
  private:
   // Where a worker stopped. Without it, each small piece would read its block from the start.

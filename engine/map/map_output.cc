@@ -115,6 +115,8 @@ void MapOutput::finish() {
 void MapOutput::release() {
   sorted_.reset();
   release_states();
+  // The merge's buffers would otherwise stay in memory, on top of the next job's budget.
+  if (has_spilled()) trim_heap();
   spiller_.close();
   ExtentPool& extents = context_.memory().extents();
   context_.workers().repeat(extents.spare_bytes() / (4 * huge_page),

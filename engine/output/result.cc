@@ -20,15 +20,16 @@ class ResultStore final : public PartStore {
   void open(std::size_t parts) override { parts_.resize(parts); }
   void close(std::size_t /*part*/) override {}
 
+  // A later job reads a block at a time, and its plan has room for two chunks.
   void write(std::size_t part, std::string_view bytes, std::uint64_t records) override {
-    ResultBlock block = find_room(bytes.size());
-    block.records = records;
-    if (block.buffer) {
-      std::memcpy(block.buffer->data() + block.block.offset, bytes.data(), bytes.size());
-    } else {
-      block.block = data_->file->write(bytes, context_);
+    for (const std::size_t chunk = context_.plan().chunk; bytes.size() > 2 * chunk;) {
+      const char* const start = bytes.data();
+      const std::size_t taken =
+          take_records(bytes, records * chunk / bytes.size() + 1, [](Record) {});
+      add_block(part, {start, bytes.data()}, taken);
+      records -= taken;
     }
-    parts_[part].push_back(std::move(block));
+    if (!bytes.empty()) add_block(part, bytes, records);
   }
 
   std::vector<Stats::Part> commit() override {
@@ -47,6 +48,17 @@ class ResultStore final : public PartStore {
   }
 
  private:
+  void add_block(std::size_t part, std::string_view bytes, std::uint64_t records) {
+    ResultBlock block = find_room(bytes.size());
+    block.records = records;
+    if (block.buffer) {
+      std::memcpy(block.buffer->data() + block.block.offset, bytes.data(), bytes.size());
+    } else {
+      block.block = data_->file->write(bytes, context_);
+    }
+    parts_[part].push_back(std::move(block));
+  }
+
   // Returns a block in memory; or, if there is no room, one with no buffer, and opens the file.
   ResultBlock find_room(std::size_t size) {
     const std::scoped_lock lock(mutex_);

@@ -1,5 +1,6 @@
 #include "runtime/pages.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -124,6 +125,8 @@ char* obtain(std::size_t size) {
 void give_back(char* data, std::size_t size) {
   is_mapped(size) ? unmap_pages(data, round_up(size + padding, largest_page)) : std::free(data);
 }
+
+void trim_heap() { ::malloc_trim(0); }
 
 void prefer_huge_pages(char* data, std::size_t size) {
   // Advice on a part of the mapping would split it, and realloc could then no longer move it.

@@ -17,6 +17,9 @@ char* obtain(std::size_t size);
 bool comes_zeroed(std::size_t size);
 void give_back(char* data, std::size_t size);
 
+// Gives back the free pages that malloc has kept for itself.
+void trim_heap();
+
 // For a buffer so large that malloc gave it a mapping of its own.
 void prefer_huge_pages(char* data, std::size_t size);
 
@@ -29,7 +32,7 @@ class ExtentPool {
   explicit ExtentPool(std::size_t size);
   ~ExtentPool();
 
-  char* take();
+  char* take();  // Unlike `obtain`, it leaves small pages to be faulted in as they are written.
   void put_back(char* extent);
 
   std::size_t spare_bytes();

@@ -43,6 +43,14 @@ def test_a_job_larger_than_memory_gives_the_same_bytes_inside_its_budget(job):
 
 
 @unsanitized
+def test_a_job_that_spilled_leaves_the_next_one_the_whole_budget():
+    bash(f"seq -f '%.0f {'padding' * 8}' 1200000 >in")
+    done = bash("/usr/bin/time -f %M mrlocal dedup -f1 -j8 --memory 64M in - | cksum")
+    assert done.stdout == bash("cksum <in").stdout and "spilled" in done.stderr
+    assert int(done.stderr.split()[-1]) < 1.2 * 64 * 1024
+
+
+@unsanitized
 @pytest.mark.parametrize("options", ["gz", "gz -r8", "zst -r8", "bz2 -r8"])
 def test_compression_stays_inside_the_budget(options):
     bash(f"seq -f %0100.0f {80_000 if 'bz2' in options else 350_000} >in")
