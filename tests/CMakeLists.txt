@@ -13,10 +13,12 @@ if(MRLOCAL_THREAD_SCHEDULER)
 endif()
 add_test(NAME library COMMAND library_tests --gtest_brief=1)
 
-# Behaviour of the real programs.
-add_test(NAME programs COMMAND ${PYTEST} -q --ignore=slow WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(programs PROPERTIES ENVIRONMENT
-  "MRLOCAL_BUILD=${PROJECT_BINARY_DIR};MRLOCAL_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+# Behaviour of the real programs, in two halves that can run at once.
+add_test(NAME apps COMMAND ${PYTEST} -q apps)
+add_test(NAME programs COMMAND ${PYTEST} -q --ignore=slow --ignore=apps)
+set_tests_properties(apps programs PROPERTIES
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  ENVIRONMENT "MRLOCAL_BUILD=${PROJECT_BINARY_DIR};MRLOCAL_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
 
 if(MRLOCAL_FUZZ)
   add_custom_target(fuzzers)
