@@ -36,8 +36,8 @@ class Slots {
     std::size_t size;
   };
 
-  // A collision costs a mispredicted branch, so up to `sparse_bytes` the table is kept an eighth
-  // full.
+  // A collision costs a mispredicted branch, so up to `sparse_bytes` a table that is much used is
+  // kept an eighth full.
   struct Limits {
     std::size_t most_bytes;
     std::size_t sparse_bytes = 2 * mib;  // Past a core's L2 cache, a miss costs more than that.
@@ -94,7 +94,8 @@ class Slots {
   static constexpr std::size_t usual_load = 2;
   static constexpr std::size_t fullest_eighths = 5;
   static constexpr std::size_t leap = 4;
-  // A fresh slot costs about as much as ten lookups gain from a sparser table.
+  // A table is much used after so many lookups for each slot. From 4 to 64, small jobs took as
+  // long.
   static constexpr std::size_t lookups_per_slot = 16;
   static constexpr std::size_t tiny = 256 * kib;  // Its pages cost next to nothing.
   // In slots: enough for a million keys, which is the vocabulary of a language.
@@ -120,7 +121,7 @@ class Slots {
   View view_;
   std::size_t mark_;
   std::size_t used_ = 0;
-  std::size_t lookups_ = 0;
+  std::size_t lookups_ = 0;  // It outlasts `release`, since the job goes on as it was.
   std::size_t capacity_ = 0;
   Limits limits_;
   Buffer buffer_;

@@ -30,6 +30,7 @@ HWY_INLINE void sort_up_to(std::span<const Entry> entries, Entry* sorted) {
     words[i] = static_cast<std::int64_t>(entries[i].word ^ sign);
     records[i] = entries[i].record;
   }
+  // Each lane counts the words that are below its own.
   constexpr std::size_t width = hn::MaxLanes(lanes);
   hn::Vec<decltype(lanes)> counts[capacity / width];
   for (auto& count : counts) count = hn::Zero(lanes);

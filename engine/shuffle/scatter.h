@@ -1,7 +1,7 @@
 // Sorts records in memory, in two steps that each stay inside the cache.
 //
 // First the records are scattered: sampled keys cut the order into ranges, and each extent's worth
-// of records is copied to a new extent, arranged by range. The old extents are used again at once,
+// of records is copied to a new extent, arranged by range. The old extents are freed at once,
 // so memory does not double. Then, as a cursor comes to a range, that range's slices of all extents
 // are sorted together.
 //

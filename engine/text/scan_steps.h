@@ -8,6 +8,7 @@
 #define MRLOCAL_SCAN_STEPS
 #endif
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -48,6 +49,7 @@ struct IsBlank {
       for (const char blank : blanks) table[blank & 0xF] = static_cast<Byte>(blank);
       return table;
     }();
+    static_assert(by_low_bits[0] != 0 && std::ranges::count(by_low_bits, 0) + blanks.size() == 16);
 #if HWY_TARGET == HWY_SCALAR
     return is(v, by_low_bits[hn::GetLane(v) & 0xF]);
 #else
@@ -89,7 +91,7 @@ template <class Position, std::size_t few = 6>
 struct PositionWriter {
   HWY_INLINE void append(Mask mask, std::size_t base) {
     Position* next = std::exchange(out, out + hwy::PopCount(mask));
-#if HWY_TARGET == HWY_AVX3_DL  // Emulating its one instruction is far slower than the loop below.
+#if HWY_TARGET == HWY_AVX3_DL  // Emulating its one instruction is far slower than the ways below.
     constexpr hn::ScalableTag<Position> positions;
     constexpr hn::Rebind<Byte, decltype(positions)> narrow;
     // Highway's Iota would be built on the stack every time.

@@ -27,8 +27,7 @@ struct Pack {
                : (stored.size() - 1) / size - static_cast<std::uint8_t>(stored.back());
   }
 
-  // Returns the first value of `stored`, and sets `rest` to the
-  // others.
+  // Returns the first value of `stored`, and sets `rest` to the others.
   template <class Value>
   [[gnu::always_inline]] static std::string_view split(std::string_view stored,
                                                        std::string_view& rest) {
