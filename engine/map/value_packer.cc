@@ -52,7 +52,10 @@ bool ValuePacker::pack(Batch& batch) {
   while (!table_.reserve(batch.size, false, keys_)) table_.discard();
   table_.find(batch, keys_, nullptr);
   const std::size_t size = batch.layout.size;
+  constexpr std::size_t ahead = 16;  // Open packs lie all over the buffer.
   for (std::size_t i = 0, count = batch.size; i < count; ++i) {
+    if (i + ahead < count && batch.key_sizes[i + ahead] < sizeof(ShortKey))
+      __builtin_prefetch(reinterpret_cast<OpenPack*>(keys_.totals[i + ahead])->next, 1);
     if (batch.key_sizes[i] >= sizeof(ShortKey)) [[unlikely]] {
       append(batch.trimmed_record(i));
       continue;
