@@ -114,6 +114,7 @@ struct Binary {
     void read(std::string_view block, const Context& context, auto map) const {
       if (block.size() % sizeof(T) != 0) check_whole(block, context);
       const char* const end = block.data() + block.size();
+#pragma GCC unroll 4
       for (const char* record = block.data(); record != end; record += sizeof(T)) {
         if constexpr (alignof(T) == 1) {
           map({record, sizeof(T)}, *reinterpret_cast<const T*>(record));

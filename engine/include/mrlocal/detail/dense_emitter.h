@@ -99,6 +99,9 @@ class DenseEmitter : public Context {
       if (seen_.has(number)) [[likely]] {
         return add_value(job_, totals_[number], std::move(value));
       }
+      // This keeps GCC from working out the addresses below on the usual path. The shorter that is,
+      // the more of its cache misses overlap.
+      asm volatile("" : "+r"(number));
       add_first_value(job_, *std::construct_at(totals_ + number), std::move(value));
       seen_.add(number);
     }
