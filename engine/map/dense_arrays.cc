@@ -51,14 +51,12 @@ DenseArrays::DenseArrays(const Program& program, JobContext& context)
 }
 
 DenseArray DenseArrays::make() {
-  constexpr std::size_t word = sizeof(std::uint64_t);
-  const std::size_t totals = round_up(keys_ * total_size(program_), word);
-  const std::size_t marks = round_up(keys_, word);
-  const std::size_t size = DenseArray::alignment + totals + marks;
+  const std::size_t totals = keys_ * total_size(program_);
+  const std::size_t size = DenseArray::alignment + totals + keys_;
   auto pages = std::make_unique<ReusablePages>(size);
   char* const start =
       pages->data() + -reinterpret_cast<std::uintptr_t>(pages->data()) % DenseArray::alignment;
-  const DenseArray array{start, std::memset(start + totals, 0, marks)};
+  const DenseArray array{start, static_cast<bool*>(std::memset(start + totals, 0, keys_))};
 
   const std::scoped_lock lock(mutex_);
   charge_.set(charge_.size() + size);

@@ -41,7 +41,7 @@ class DenseEmitter : public Context {
         totals_(reinterpret_cast<Total*>(target.array.totals)),
         seen_(target.array.seen) {
     if constexpr (holds_total) {
-      has_total_ = has_array() && seen_.has(0);
+      has_total_ = has_array() && seen_[0];
       if (has_total_) total_ = *totals_;
     }
   }
@@ -49,7 +49,7 @@ class DenseEmitter : public Context {
     if constexpr (holds_total) {
       if (has_total_) {
         std::construct_at(totals_, total_);
-        seen_.add(0);
+        seen_[0] = true;
       }
     }
     target_.worker.totals.map_output_records += folded_;
@@ -96,14 +96,11 @@ class DenseEmitter : public Context {
       add_first_value(job_, total_, std::move(value));
       has_total_ = true;
     } else {
-      if (seen_.has(number)) [[likely]] {
+      if (seen_[number]) [[likely]] {
         return add_value(job_, totals_[number], std::move(value));
       }
-      // This keeps GCC from working out the addresses below on the usual path. The shorter that is,
-      // the more of its cache misses overlap.
-      asm volatile("" : "+r"(number));
       add_first_value(job_, *std::construct_at(totals_ + number), std::move(value));
-      seen_.add(number);
+      seen_[number] = true;
     }
   }
 
@@ -111,7 +108,7 @@ class DenseEmitter : public Context {
   const DenseTarget<Job>& target_;
   std::size_t count_;
   Total* totals_;
-  typename Keys::Seen seen_;
+  bool* seen_;
   std::size_t folded_ = 0;
   bool has_total_ = false;
   std::conditional_t<holds_total, Total, None> total_{};

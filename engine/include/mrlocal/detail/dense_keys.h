@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <type_traits>
 
 #include "mrlocal/detail/fold.h"
 
@@ -59,26 +58,6 @@ struct DenseKeys {
     }
   }
 
-  // Which keys have a total in an array. A byte for each is the quickest to test. But if keys may
-  // be many, each has a bit, so that only the totals miss the cache.
-  class Seen {
-   public:
-    explicit Seen(void* marks) : words_(static_cast<Word*>(marks)) {}
-    bool has(std::size_t number) const {
-      if constexpr (per_word == 1) return words_[number] != 0;
-      return (words_[number / per_word] >> number % per_word & 1) != 0;
-    }
-    void add(std::size_t number) {
-      words_[number / per_word] |= static_cast<Word>(1U << number % per_word);
-    }
-
-   private:
-    static constexpr std::size_t per_word = fixed_count > 0 && fixed_count <= 1 << 16 ? 1 : 32;
-    using Word = std::conditional_t<per_word == 1, std::uint8_t, std::uint32_t>;
-
-    Word* words_;
-  };
-
   // As Program::read_dense.
   static std::size_t read(const Job& job, std::span<const DenseArray> arrays, std::size_t first,
                           std::size_t last, ByteBuffer& records) {
@@ -90,11 +69,11 @@ struct DenseKeys {
         return as_decoded(load<Total>(array.totals + number * sizeof(Total)));
       };
       auto array = arrays.begin();
-      while (array != arrays.end() && !Seen(array->seen).has(number)) ++array;
+      while (array != arrays.end() && !array->seen[number]) ++array;
       if (array == arrays.end()) continue;
       Total total = total_in(*array);
       while (++array != arrays.end()) {
-        if (Seen(array->seen).has(number)) merge_totals(job, total, total_in(*array));
+        if (array->seen[number]) merge_totals(job, total, total_in(*array));
       }
       out = encode(Record::write_header(out, key_size, flat_size<Total>), key_of(number));
       store(out, total);

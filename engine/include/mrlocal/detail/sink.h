@@ -24,7 +24,7 @@ struct DenseArray {
   static constexpr std::size_t alignment = 64;
 
   char* totals = nullptr;  // Only those of the keys that were seen exist.
-  void* seen = nullptr;    // For DenseKeys::Seen: room for a byte per key, all zeros at first.
+  bool* seen = nullptr;
 };
 
 class Sink {
