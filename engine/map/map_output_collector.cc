@@ -17,9 +17,11 @@ MapOutputCollector::MapOutputCollector(MapOutput& output, WorkerState& worker)
   if (const StateType* const type = output.program_.shape().states)
     states_ = std::make_unique<StateStore>(*type, context_.memory());
   if (output.combiners_)
-    combiner_.emplace(output.program_, *output.combiners_, writer_, states_.get(), worker);
+    combiner_ = std::make_unique<Combiner>(output.program_, *output.combiners_, writer_,
+                                           states_.get(), worker);
   if (Pack::suits(output.program_.shape().layout) && (states_ || !combiner_))
-    packer_.emplace(KeyColumns::random_seed(), states_ != nullptr, writer_, context_.memory());
+    packer_ = std::make_unique<ValuePacker>(KeyColumns::random_seed(), states_ != nullptr, writer_,
+                                            context_.memory());
 }
 
 void MapOutputCollector::begin(Position first) {

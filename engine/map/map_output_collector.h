@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "map/combiner.h"
@@ -36,8 +35,8 @@ class MapOutputCollector final : public Sink::Local {
   RecordBuffer buffer_;
   RecordWriter writer_;
   std::unique_ptr<StateStore> states_;
-  std::optional<Combiner> combiner_;
-  std::optional<ValuePacker> packer_;
+  std::unique_ptr<Combiner> combiner_;  // These two are large, and many jobs need neither.
+  std::unique_ptr<ValuePacker> packer_;
   std::vector<MapOutput::Chunk> chunks_;
 };
 
