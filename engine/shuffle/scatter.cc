@@ -80,7 +80,7 @@ Scatter::Scatter(std::vector<Fragment> fragments, std::span<const std::string> p
   std::vector<std::span<Fragment>> sources;  // Of each extent.
   // A small job's extents are smaller, so that all readers have some to scatter.
   const std::size_t most =
-      std::min(context.plan().extent, std::max(bytes_ / readers / 2, smallest_extent));
+      std::min(context.plan().extent, std::max(bytes_ / readers, smallest_extent));
   std::size_t filled = 0;
   for (Fragment& fragment : fragments) {
     filled += fragment.records.size();
