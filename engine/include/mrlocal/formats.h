@@ -114,7 +114,9 @@ struct Binary {
     void read(std::string_view block, const Context& context, auto map) const {
       if (block.size() % sizeof(T) != 0) check_whole(block, context);
       const char* const end = block.data() + block.size();
+#ifndef __clang__  // It would warn of any loop that it cannot unroll.
 #pragma GCC unroll 4
+#endif
       for (const char* record = block.data(); record != end; record += sizeof(T)) {
         if constexpr (alignof(T) == 1) {
           map({record, sizeof(T)}, *reinterpret_cast<const T*>(record));
