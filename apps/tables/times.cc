@@ -45,6 +45,15 @@ std::string_view take_number(std::string_view& text, bool follows_colon) {
   return number;
 }
 
+// Whether the value is a day in ISO 8601, and the cell is one too, or a time on another day.
+bool is_decided_by_day(std::string_view cell, std::string_view value) {
+  constexpr std::size_t day = std::string_view("2024-03-01").size();
+  if (value.size() != day || cell.size() < day || !is_iso_date(value) || !is_iso_date(cell))
+    return false;
+  return cell.size() == day ||
+         (!is_digit(cell[day]) && !cell.starts_with(value) && !has_twelve_hours(cell));
+}
+
 }  // namespace
 
 bool is_iso_date(std::string_view text) {
@@ -59,6 +68,7 @@ bool is_time(std::string_view text) {
 }
 
 TimeOrder compare_times(std::string_view cell, std::string_view value) {
+  if (is_decided_by_day(cell, value)) return {{}, cell <=> value};  // As it is for most rows.
   constexpr TimeOrder unlike{"both must be spelt alike"};
   if (starts_with_day_or_month(value) || starts_with_day_or_month(cell))
     return {"both must start with the year, as 2024-03-01 does"};
