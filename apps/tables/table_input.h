@@ -92,7 +92,7 @@ class TableInput {
   std::optional<TableLayout> layout_;
 };
 
-// For a job that is about to read its input as plain lines: warns if a file is named as one of
+// For a job that is about to read its input as plain lines: warns if a file is named as one in
 // this format, and adds the `advice`.
 void hint_at_table(const Driver& driver, TableFormat format, std::string_view advice);
 inline void hint_at_json_field(const Driver& driver) {

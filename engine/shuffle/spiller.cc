@@ -84,7 +84,7 @@ std::unique_ptr<Shuffled> Spiller::merge(std::span<const std::string> part_start
   const MemoryPlan& plan = context_.plan();
   WorkerPool& workers = context_.workers();
   context_.memory().extents().stop_recycling();
-  trim_heap();
+  trim_heap();  // The merge is planned to have the memory that map has freed.
   // A pass rewrites all records, so there is one only if not even two workers could merge without.
   while (runs_.size() > 2 && 2 * memory_to_merge(runs_) > plan.merge_input) merge_in_groups();
   workers.limit_to(plan.merge_input / memory_to_merge(runs_));

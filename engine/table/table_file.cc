@@ -101,11 +101,10 @@ const Column* find_names(std::span<const std::string> names, TableFile& file) {
 
 std::string describe_missing(const Column& column, std::span<const std::string> names) {
   constexpr std::size_t most_listed = 100;
-  const std::string_view name = column.name;
-  std::string text =
-      to_text("has no column ", quote(name),
-              name.ends_with(']') ? " (only a field's start can be taken, as in time[:13])" : "",
-              "; its columns are ");
+  std::string text = to_text(
+      "has no column ", quote(column.name),
+      column.name.ends_with(']') ? " (only a field's start can be taken, as in time[:13])" : "",
+      "; its columns are ");
   for (std::size_t i = 0; i < std::min(names.size(), most_listed); ++i)
     text += to_text(i == 0 ? "" : ", ", quote(names[i], 60));
   return names.size() > most_listed ? text + " and more" : text;
