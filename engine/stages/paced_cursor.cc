@@ -17,6 +17,7 @@ PacedCursor::Entries PacedCursor::next() {
   // The group in hand is finished before the shares.
   last_portion_ = shares_.empty() ? std::min(pace_.portion(), rest_.size())
                                   : static_cast<std::size_t>(shares_[0].data() - rest_.data());
+  offset_ += last_portion_;
   return std::exchange(rest_, rest_.subspan(last_portion_)).first(last_portion_);
 }
 
@@ -43,7 +44,10 @@ void PacedCursor::plan_shares() {
 }
 
 std::vector<PacedCursor::Entries> PacedCursor::take_shares() {
-  for (const Entries share : shares_) rest_ = rest_.subspan(share.size());
+  for (const Entries share : shares_) {
+    rest_ = rest_.subspan(share.size());
+    offset_ += share.size();
+  }
   return std::exchange(shares_, {});
 }
 

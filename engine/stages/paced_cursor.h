@@ -25,6 +25,9 @@ class PacedCursor final : public Cursor {
   Entries next() override;
   bool records_stay() const override { return cursor_.records_stay(); }
 
+  // How many entries `next` has returned and `take_shares` has taken.
+  std::size_t offset() const { return offset_; }
+
   // Call after `next` has returned nothing. If it stopped early, returns spans of whole groups for
   // other workers. They last until `next` is called again, which resumes after them.
   std::vector<Entries> take_shares();
@@ -38,6 +41,7 @@ class PacedCursor final : public Cursor {
   const RecordLayout& layout_;
   Pace pace_;
   Entries rest_;  // Of the inner cursor's batch.
+  std::size_t offset_ = 0;
   std::size_t last_portion_ = 0;
   bool has_tried_ = false;  // To share this batch.
   std::vector<Entries> shares_;

@@ -75,20 +75,21 @@ class ReduceStage {
     return reducer;
   }
 
-  // Feeds the reducer of `owner`, and returns the number of records.
-  std::uint64_t feed(PacedCursor& cursor, WorkerState& owner) {
+  // Feeds the reducer of `owner`.
+  void feed(PacedCursor& cursor, WorkerState& owner) {
     SortedRecords records(cursor, layout_.affixes());
     const std::uint64_t groups = reducers_.of(owner).reduce(records);
     owner.totals.reduce_input_groups += groups;
     owner.totals.reduce_input_records += records.count();
-    return records.count();
   }
 
-  // The offset of a position here counts records.
+  // The offset of a position here counts entries, of which a pack of many values is one.
   void reduce_sharing(Cursor& cursor, Position first, Position next, WorkerState& worker) {
+    const std::size_t start = first.offset;
     for (PacedCursor paced(cursor, true, layout_, context_);;) {
       Reducer& reducer = begin(tasks_[first.piece].part, first, worker);
-      first.offset += feed(paced, worker);
+      feed(paced, worker);
+      first.offset = start + paced.offset();
       const std::vector<PacedCursor::Entries> shares = paced.take_shares();
       reducer.end(shares.empty() ? next : first);
       if (shares.empty()) return;

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <numeric>
 #include <ranges>
 #include <set>
 #include <thread>
@@ -93,6 +94,35 @@ TEST(Stealing, SharesOutOneChunkOfAnyKindOfInput) {
 
 TEST(Stealing, SharesOutTheGroupsOfOneRange) {
   expect_shared(CostlyGroups{}, std::views::iota(0, count), 1);
+}
+
+// Each key's values are packed into a few records. The first groups are costly, so that the rest
+// are shared out; and so are the last, so that what was stolen is shared out again.
+struct CostlyPackedGroups {
+  using Input = int;
+  using Key = int;
+  using Value = int;
+  static constexpr int keys = 1000;
+  static constexpr int values_per_key = 16;
+
+  void map(int i, auto& out) const { out.emit(i / values_per_key, 1); }
+  void reduce(int key, auto& values, auto& out) const {
+    if (key < 10 || key >= keys - 50) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    out.emit(key, std::accumulate(values.begin(), values.end(), 0));
+  }
+};
+
+TEST(Stealing, KeepsTheOrderOfGroupsWhoseValuesArePacked) {
+  using Job = CostlyPackedGroups;
+  std::string expected;
+  for (int key = 0; key < Job::keys; ++key)
+    expected += to_text(key, "\t", Job::values_per_key, "\n");
+  const auto input = std::views::iota(0, Job::keys * Job::values_per_key);
+  Options options;
+  for (const int threads : {2, 3, 8}) {
+    options.threads = threads;
+    EXPECT_EQ(output_of(Job{}, input, options), expected);
+  }
 }
 
 // A worker that waits for an inner loop may be in the middle of a batch.
