@@ -45,6 +45,14 @@ std::vector<std::string> environment_of(const Setup& setup, Configuration config
   return variables;
 }
 
+// One thread serves both pipes of a reducer, so where reducers are few, it sets the job's pace.
+// Larger pipes let it wait less often.
+std::size_t pipe_size(const Setup& setup, const ScriptTask::Identity& task, const Context& out) {
+  constexpr std::size_t large = 1 << 20;
+  const bool is_one_of_few = !task.is_map && setup.reducers <= 4;
+  return is_one_of_few && out.memory_share() >= 32 * large ? large : Process::Spec().pipe_size;
+}
+
 }  // namespace
 
 ScriptTask::Identity ScriptTask::Identity::of(const Context& task, bool is_map) {
@@ -81,15 +89,12 @@ ScriptTask::ScriptTask(const Script& script, const Setup& setup, Identity identi
                     },
                 .check = [&out] { out.check_cancelled(); },
                 .longest_line = out.record_limit(),
-                .patience = setup.patience}) {}
+                .patience = setup.patience,
+                .pipe_size = pipe_size(setup, identity_, out)}) {}
 
 void ScriptTask::write(std::string_view key, std::string_view value, const LineFormat& format) {
-  write(key);
-  if (!format.key_only) {
-    write(format.separator);
-    write(value);
-  }
-  write("\n");
+  if (format.key_only) return process_.write({key, "\n"});
+  process_.write({key, format.separator, value, "\n"});
 }
 
 void ScriptTask::take_error_line(std::string_view line) {

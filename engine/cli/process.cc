@@ -29,9 +29,6 @@ namespace {
 using namespace detail;
 using namespace std::chrono_literals;
 
-constexpr std::size_t portion = 128 * kib;
-constexpr std::size_t largest_idle_buffer = 8 * portion;
-
 struct Pipe {
   explicit Pipe(const std::string& program) {
     std::array<int, 2> ends{};
@@ -109,8 +106,8 @@ pid_t spawn(Process::Spec& spec, std::array<const sys::File*, 3> standard) {
 
 // One of the child's outputs.
 struct Drain {
-  // Reads once, and hands on the lines that are complete.
-  void read(std::size_t longest_line) {
+  // Reads up to `portion` bytes, and hands on the lines that are complete.
+  void read(std::size_t portion, std::size_t longest_line) {
     char* const start = pending.room(portion);
     const std::string_view fresh(start, pipe.read_some({start, portion}));
     if (fresh.empty()) return close();
@@ -123,7 +120,7 @@ struct Drain {
     if (last != fresh.npos) {
       take({pending.data(), start + last + 1});
       const std::string_view rest = fresh.substr(last + 1);
-      if (pending.size() > largest_idle_buffer) {  // One long line must not keep its memory.
+      if (pending.size() > 4 * portion) {  // One long line must not keep its memory.
         ByteBuffer smaller;
         smaller.append(rest);
         pending = std::move(smaller);
@@ -189,12 +186,12 @@ class IdleTimer {
 
 class Process::Child {
  public:
-  explicit Child(Spec spec) : spec_(std::move(spec)) {
+  explicit Child(Spec spec) : spec_(std::move(spec)), portion_(spec_.pipe_size / 2) {
     Pipe input(spec_.arguments[0]);
     Pipe output(spec_.arguments[0]);
     Pipe error(spec_.arguments[0]);
     for (const Pipe* const busy : {&input, &output})
-      ::fcntl(busy->writer.descriptor(), F_SETPIPE_SZ, 2 * portion);
+      ::fcntl(busy->writer.descriptor(), F_SETPIPE_SZ, spec_.pipe_size);
     ::fcntl(input.writer.descriptor(), F_SETFL, O_NONBLOCK);
     input_ = std::move(input.writer);
     drains_[0].pipe = std::move(output.reader);
@@ -215,10 +212,10 @@ class Process::Child {
   }
 
   void write(std::string_view bytes) {
-    if (unsent_.size() + bytes.size() < portion) return unsent_.append(bytes);
+    if (unsent_.size() + bytes.size() < portion_) return unsent_.append(bytes);
     send(unsent_.view());
     unsent_.clear();
-    if (bytes.size() < portion / 4) return unsent_.append(bytes);
+    if (bytes.size() < portion_ / 4) return unsent_.append(bytes);
     send(bytes);
   }
 
@@ -262,8 +259,8 @@ class Process::Child {
 
   void count_lines_left_in_pipe() {
     for (int size = 0; ::ioctl(unread_input_.descriptor(), FIONREAD, &size) == 0 && size > 0;) {
-      char* const start = unsent_.room(portion);
-      count_unread({start, unread_input_.read_some({start, portion})});
+      char* const start = unsent_.room(portion_);
+      count_unread({start, unread_input_.read_some({start, portion_})});
     }
   }
 
@@ -280,7 +277,7 @@ class Process::Child {
         -1)
       sys::fail(Error::Kind::job, "wait for", spec_.arguments[0]);
     for (std::size_t i = 0; i < drains_.size(); ++i) {
-      if (pipes[i].revents != 0) drains_[i].read(spec_.longest_line);
+      if (pipes[i].revents != 0) drains_[i].read(portion_, spec_.longest_line);
     }
     if (idle_ && pipes[1].revents != 0) idle_->note_error_output();
     if (pipes[0].revents != 0 || pipes[2].revents != 0) {
@@ -331,6 +328,8 @@ class Process::Child {
   }
 
   Spec spec_;
+  std::size_t
+      portion_;  // Half a pipe, so that the child works on one half while we fill the other.
   pid_t pid_ = 0;
   sys::File input_;
   sys::File unread_input_;  // The child's end of that pipe, to see what it leaves there.
@@ -351,6 +350,9 @@ Process::Process(Spec spec) : child_(std::make_unique<Child>(std::move(spec))) {
 Process::~Process() = default;
 
 void Process::write(std::string_view bytes) { child_->write(bytes); }
+void Process::write(std::initializer_list<std::string_view> texts) {
+  for (const std::string_view bytes : texts) child_->write(bytes);
+}
 std::string Process::finish() { return child_->finish(); }
 const std::string& Process::error_tail() const { return child_->error_tail(); }
 bool Process::left_idle_process() const { return child_->left_idle_process(); }

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -36,14 +37,17 @@ class Process {
     // Once the child has ended, what it started is waited for as long as it works. It is killed
     // after this long with no standard output and next to no processor time.
     std::chrono::milliseconds patience = std::chrono::seconds(10);
+    // Of its input and its output. Linux allows up to 1 MiB, and 64 MiB for all of a user's pipes.
+    std::size_t pipe_size = 256 << 10;
   };
 
   explicit Process(Spec spec);
   // Kills the child and all that it started, if they are still running.
   ~Process();
 
-  // Once the child has ended, this only counts `unread_lines`.
+  // Once the child has ended, these only count `unread_lines`.
   void write(std::string_view bytes);
+  void write(std::initializer_list<std::string_view> texts);
 
   // Ends the input, and waits for the child and all that it started. Returns nothing if the child
   // succeeded, and else how it ended: "exited with status 3".
