@@ -33,12 +33,12 @@ std::uint8_t* unsigned_bytes(const char* bytes) {
 
 // A full flush ends the block on a byte boundary, so that the next can follow in the same stream.
 std::size_t deflate_block(std::string_view text, std::span<char> out, bool is_last) {
-  std::vector<std::uint8_t> tables(ISAL_DEF_LVL2_DEFAULT);
+  const auto tables = std::make_unique_for_overwrite<std::uint8_t[]>(ISAL_DEF_LVL2_DEFAULT);
   isal_zstream stream;
   isal_deflate_stateless_init(&stream);
   stream.level = 2;
-  stream.level_buf = tables.data();
-  stream.level_buf_size = static_cast<std::uint32_t>(tables.size());
+  stream.level_buf = tables.get();
+  stream.level_buf_size = ISAL_DEF_LVL2_DEFAULT;
   stream.flush = FULL_FLUSH;
   stream.end_of_stream = is_last;
   stream.next_in = unsigned_bytes(text.data());
@@ -93,7 +93,7 @@ std::size_t hadoop_blocks(std::string_view text, std::span<char> out, bool /*is_
 struct Codec {
   std::size_t (*compress)(std::string_view text, std::span<char> out, bool is_last);
   std::size_t block_size;
-  std::size_t memory_per_block;  // For the text, the result and the codec's own state.
+  std::size_t memory_per_block;  // For the text, two results and the codec's own state.
   std::string_view header;
 };
 
@@ -183,21 +183,29 @@ void Compressor::write(std::string_view text) {
 void Compressor::compress(bool is_last) {
   const Codec codec = codec_of(compression_);
   const std::string_view text(held_.room(0) - held_.size(), held_.size());
-  std::vector<ByteBuffer> blocks(text.size() / codec.block_size + is_last);
-  workers_.for_each_helped(blocks.size(), [&](std::size_t i) {
-    const std::string_view block = text.substr(i * codec.block_size, codec.block_size);
-    append_block(codec, block, is_last && i + 1 == blocks.size(), blocks[i]);
-  });
-
   if (trailer_.is_empty()) write_(codec.header);
-  for (const ByteBuffer& block : blocks) write_(block.view());
-  trailer_.add(text);
+  std::vector<ByteBuffer> blocks(text.size() / codec.block_size + is_last);
+  // What only one worker can do is the first step of the loop, so that the others need not wait.
+  workers_.for_each_helped(1 + blocks.size(), [&](std::size_t step) {
+    if (step == 0) {
+      write_unwritten();
+      return trailer_.add(text);
+    }
+    const std::string_view block = text.substr((step - 1) * codec.block_size, codec.block_size);
+    append_block(codec, block, is_last && step == blocks.size(), blocks[step - 1]);
+  });
+  unwritten_ = std::move(blocks);
   held_.clear();
+}
+
+void Compressor::write_unwritten() {
+  for (const ByteBuffer& block : std::exchange(unwritten_, {})) write_(block.view());
 }
 
 void Compressor::finish() {
   if (compression_ == Compression::none) return;
   compress(true);
+  write_unwritten();
   write_(trailer_.bytes());
 }
 

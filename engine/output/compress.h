@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mrlocal/detail/bytes.h"
 #include "output/encoder.h"
@@ -50,13 +51,15 @@ class Compressor final : public Encoder {
  private:
   // Compresses all that is held. Unless `is_last`, that is whole blocks.
   void compress(bool is_last);
+  void write_unwritten();
 
   WorkerPool& workers_;
   Compression compression_;
   Write write_;
   std::size_t most_blocks_;
   ByteBuffer held_;
-  Trailer trailer_;  // Of the text before `held_`.
+  std::vector<ByteBuffer> unwritten_;  // The blocks of the last round.
+  Trailer trailer_;                    // Of the text before `held_`.
 };
 
 }  // namespace mrlocal::detail
