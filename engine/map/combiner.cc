@@ -6,7 +6,7 @@ namespace mrlocal::detail {
 
 Combiner::Shared::Shared(const Program& program, const RecordWriter::Setup& setup,
                          JobContext& context)
-    : hash_seed(KeyColumns::random_seed()), partitions(program, setup, context) {}
+    : hash_seed(KeyColumns::random_seed()), partitions(program, setup, hash_seed, context) {}
 
 Combiner::Combiner(const Program& program, Shared& shared, RecordWriter& writer, StateStore* states,
                    WorkerState& worker)
@@ -24,7 +24,8 @@ Combiner::Combiner(const Program& program, Shared& shared, RecordWriter& writer,
       long_table_(TableValues::of_combiner(program.shape()),
                   {states ? memory_.plan().state_table / 2 : memory_.plan().long_table}, writer,
                   memory_),
-      outbox_(partitions_.size(), memory_) {}
+      short_outbox_(Parcel::Keys::short_ones, partitions_.size(), memory_),
+      long_outbox_(Parcel::Keys::long_ones, partitions_.size(), memory_) {}
 
 void Combiner::sample(std::size_t hashes) {
   for (const std::size_t i : keys_.sampled.list(hashes)) policy_.sample(keys_.hash[i]);
@@ -38,11 +39,11 @@ Indices Combiner::hash_long_keys(const Batch& batch) {
   return long_keys;
 }
 
-Outbox* Combiner::make_room(auto& table, auto reserve) {
+Outbox* Combiner::make_room(auto& table, Outbox& outbox, auto reserve) {
   while (!reserve(states_ != nullptr || policy_.needs_large_tables())) {
     // Short of memory, the worker is about to spill, and then all copies of a key become one
     // anyway.
-    if (states_ == nullptr && policy_.holds_many_repeats() && !memory_.tight()) return &outbox_;
+    if (states_ == nullptr && policy_.holds_many_repeats() && !memory_.tight()) return &outbox;
     table.clear();
   }
   return nullptr;
@@ -78,13 +79,14 @@ bool Combiner::combine(Batch& batch) {
     policy_.count(batch.size, batch.size);
     return false;
   }
-  Outbox* overflow = make_room(
-      short_table_, [&](bool large) { return short_table_.reserve(batch.size, large, keys_); });
+  Outbox* overflow = make_room(short_table_, short_outbox_, [&](bool large) {
+    return short_table_.reserve(batch.size, large, keys_);
+  });
   std::size_t stored = short_table_.find(batch, keys_, overflow);
   const bool overflows = overflow != nullptr;
 
   const Indices long_keys = hash_long_keys(batch);
-  overflow = make_room(long_table_,
+  overflow = make_room(long_table_, long_outbox_,
                        [&](bool large) { return long_table_.reserve(long_keys.size(), large); });
   stored += long_table_.find(batch, long_keys, keys_, overflow);
 
@@ -105,16 +107,16 @@ bool Combiner::combine(Batch& batch) {
 }
 
 void Combiner::deliver_overflow() {
-  for (Parcel& parcel : outbox_.take_closed()) {
-    if (!delivered_) delivered_.emplace(program_.shape().layout);
-    partitions_.deliver(std::move(parcel), *delivered_, keys_, totals_);
+  for (Outbox* const outbox : {&short_outbox_, &long_outbox_}) {
+    for (Parcel& parcel : outbox->take_closed()) partitions_.deliver(std::move(parcel), totals_);
   }
 }
 
 void Combiner::flush() {
   short_table_.release();
   long_table_.release();
-  outbox_.flush();
+  short_outbox_.flush();
+  long_outbox_.flush();
   deliver_overflow();
 }
 

@@ -10,7 +10,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "map/combining_policy.h"
 #include "map/long_table.h"
@@ -45,7 +44,7 @@ class Combiner {
   void sample(std::size_t hashes);
   Indices hash_long_keys(const Batch& batch);
   // Returns where the table's new keys are to go: null for the table itself.
-  Outbox* make_room(auto& table, auto reserve);
+  Outbox* make_room(auto& table, Outbox& outbox, auto reserve);
   // Moves the totals that are not null to the front, with their values, and returns their number.
   std::size_t drop_new_keys(Batch& batch);
   void deliver_overflow();
@@ -61,8 +60,8 @@ class Combiner {
   std::size_t passed_ = 0;  // Batches that came while the states were hoarding.
   ShortTable short_table_;
   LongTable long_table_;
-  Outbox outbox_;
-  std::optional<Batch> delivered_;
+  Outbox short_outbox_;
+  Outbox long_outbox_;
 };
 
 }  // namespace mrlocal::detail

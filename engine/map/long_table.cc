@@ -41,6 +41,19 @@ bool LongTable::reserve(std::size_t more, bool may_grow_large) {
   return more == 0 || slots_.reserve(more, may_grow_large, move_slots);
 }
 
+void LongTable::unpack(std::string_view& parcel, Batch& batch, KeyColumns& keys) {
+  const char* next = parcel.data();
+  const char* const end = next + parcel.size();
+  const std::size_t capacity = Batch::capacity(batch.layout);
+  for (batch.size = 0; batch.size < capacity && next != end;) {
+    const Record record = Record::at(next + sizeof(Slot::tag));
+    keys.hash[batch.size] = std::uint64_t{load<decltype(Slot::tag)>(next)} << 32;
+    batch.add(record);
+    next = record.end();
+  }
+  parcel = {next, end};
+}
+
 std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys,
                             Outbox* overflow) {
   const Slots::View view = slots_.view();
@@ -69,7 +82,12 @@ std::size_t LongTable::find(const Batch& batch, Indices chosen, KeyColumns& keys
       if (keys_equal(record.key, key)) return start + (record.value.data() - start);
     }
     if (overflow != nullptr) {
-      overflow->add(batch.trimmed_record(index), hash);
+      const std::string_view value = batch.trimmed_record(index).value;
+      char*& end =
+          overflow->end_for(hash, sizeof tag + Record::max_header + key.size() + value.size());
+      store(end, tag);
+      char* const after_header = Record::write_header(end + sizeof tag, key.size(), value.size());
+      end = copy_padded(copy_padded(after_header, key), value);
       return nullptr;
     }
     static constexpr char zeros[padding] = {};

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "map/key_columns.h"
 #include "map/outbox.h"
@@ -23,6 +24,9 @@ class LongTable {
   // As ShortTable::find, for the `chosen` keys. REQUIRES: `keys.hash` has their hashes, in that
   // order.
   std::size_t find(const Batch& batch, Indices chosen, KeyColumns& keys, Outbox* overflow);
+  // Takes a batch of records off the front of a parcel of such overflow, with their hashes.
+  static void unpack(std::string_view& parcel, Batch& batch, KeyColumns& keys);
+  std::size_t bytes() const { return slots_.bytes(); }
 
   // Both forget the records, so that the buffer may be taken. The second also frees the table.
   void clear() { slots_.clear(); }

@@ -85,8 +85,11 @@ void MapOutput::finish_dense() {
 void MapOutput::finish() {
   if (dense_) return finish_dense();
   WorkerPool& workers = context_.workers();
-  for (std::size_t i = 0; combiners_ && i < combiners_->partitions.size(); ++i)
-    add(combiners_->partitions.take(i));
+  if (combiners_ && combiners_->partitions.largest().second > 0) {
+    workers.for_each(combiners_->partitions.size(), [&](std::size_t i, WorkerState& worker) {
+      add(combiners_->partitions.take(i, worker.totals));
+    });
+  }
   if (has_spilled()) {
     workers.for_each(buffers_.size(), [&](std::size_t i, WorkerState& worker) {
       spiller_.spill(std::exchange(buffers_[i], {}), worker);

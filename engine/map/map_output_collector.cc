@@ -76,7 +76,7 @@ void MapOutputCollector::spill_if_worthwhile() {
   if (packer_) packer_->release();
   std::vector<Fragment> fragments = buffer_.take();
   if (partitions != nullptr)
-    std::ranges::move(partitions->take(partition), std::back_inserter(fragments));
+    std::ranges::move(partitions->take(partition, worker_.totals), std::back_inserter(fragments));
   output_.spiller_.spill(std::move(fragments), worker_);
   if (states_) states_->clear();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <utility>
 
 namespace mrlocal::detail {
@@ -12,51 +13,66 @@ constexpr std::size_t most_partitions = 64;
 
 }  // namespace
 
-HashPartitions::Table::Table(const Program& program, const RecordWriter::Setup& setup,
-                             JobContext& context)
-    : buffer(context.memory()),
-      writer(setup, buffer),
-      index(TableValues::of_combiner(program.shape()), {context.plan().partition_table, 0}, writer,
-            context.memory()) {}
+HashPartitions::Tables::Tables(const HashPartitions& all)
+    : buffer(all.context_.memory()),
+      writer(all.setup_, buffer),
+      short_table(TableValues::of_combiner(all.program_.shape()),
+                  {all.context_.plan().partition_table, 0}, writer, all.context_.memory()),
+      long_table(TableValues::of_combiner(all.program_.shape()),
+                 {all.context_.plan().partition_table, 0}, writer, all.context_.memory()) {}
 
 HashPartitions::HashPartitions(const Program& program, const RecordWriter::Setup& setup,
-                               JobContext& context)
+                               std::uint64_t hash_seed, JobContext& context)
     : program_(program),
       setup_(setup),
+      hash_seed_(hash_seed),
       context_(context),
       partitions_(std::bit_floor(std::min(context.workers().size(), most_partitions))) {}
 
-void HashPartitions::deliver(Parcel parcel, Batch& batch, KeyColumns& keys, Totals& totals) {
-  Partition& partition = partitions_[parcel.partition];
-  std::unique_lock lock(partition.mutex);
-  partition.inbox.push_back(std::move(parcel));
-  if (std::exchange(partition.is_owned, true)) return;
-  while (!partition.inbox.empty()) {
-    const Parcel next = std::move(partition.inbox.back());
-    partition.inbox.pop_back();
-    lock.unlock();
-    if (!partition.table) partition.table.emplace(program_, setup_, context_);
-    fold(next, *partition.table, batch, keys, totals);
-    partition.bytes = partition.table->buffer.bytes();
-    lock.lock();
-  }
+void HashPartitions::own(Partition& partition, std::unique_lock<std::mutex>& lock, Totals& totals,
+                         auto then) const {
+  partition.is_owned = true;
+  partition.inbox_bytes = 0;
+  std::vector<Parcel> parcels = std::exchange(partition.inbox, {});
+  lock.unlock();
+  Tables& tables = partition.tables ? *partition.tables : partition.tables.emplace(*this);
+  fold(std::move(parcels), tables, totals);
+  then(tables);
+  lock.lock();
+  partition.table_bytes = tables.bytes();
+  partition.bytes = partition.table_bytes + partition.inbox_bytes;
   partition.is_owned = false;
 }
 
-void HashPartitions::fold(const Parcel& parcel, Table& table, Batch& batch, KeyColumns& keys,
-                          Totals& totals) const {
-  const std::size_t capacity = Batch::capacity(batch.layout);
-  for (const char* next = parcel.buffer.data(); next != parcel.end;) {
-    for (batch.size = 0; batch.size < capacity && next != parcel.end;) {
-      const Record record = Record::at(next + sizeof(Parcel::Tag));
-      keys.hash[batch.size] = std::uint64_t{load<Parcel::Tag>(next)} << 32;
-      batch.add(record);
-      next = record.end();
+void HashPartitions::deliver(Parcel parcel, Totals& totals) {
+  Partition& partition = partitions_[parcel.partition];
+  std::unique_lock lock(partition.mutex);
+  partition.inbox_bytes += parcel.buffer.size();
+  partition.bytes += parcel.buffer.size();
+  partition.inbox.push_back(std::move(parcel));
+  while (!partition.is_owned && 2 * partition.inbox_bytes > partition.table_bytes)
+    own(partition, lock, totals, [](Tables&) {});
+}
+
+void HashPartitions::fold(std::vector<Parcel> parcels, Tables& tables, Totals& totals) const {
+  const auto batch = std::make_unique<Batch>(program_.shape().layout);
+  const auto keys = std::make_unique<KeyColumns>(hash_seed_);
+  auto& [buffer, writer, short_table, long_table] = tables;
+  for (; !parcels.empty(); parcels.pop_back()) {
+    const Parcel& parcel = parcels.back();
+    for (std::string_view rest(parcel.buffer.data(), parcel.end); !rest.empty();) {
+      if (parcel.keys == Parcel::Keys::short_ones) {
+        short_table.unpack(rest, *batch);
+        while (!short_table.reserve(batch->size, true, *keys)) short_table.clear();
+        totals.combine_output_records += short_table.find(*batch, *keys, nullptr);
+      } else {
+        LongTable::unpack(rest, *batch, *keys);
+        while (!long_table.reserve(batch->size, true)) long_table.clear();
+        totals.combine_output_records +=
+            long_table.find(*batch, all_of_batch(batch->size), *keys, nullptr);
+      }
+      program_.fold({keys->totals.data(), batch->size}, batch->values.data());
     }
-    while (!table.index.reserve(batch.size, true)) table.index.clear();
-    totals.combine_output_records +=
-        table.index.find(batch, all_of_batch(batch.size), keys, nullptr);
-    program_.fold({keys.totals.data(), batch.size}, batch.values.data());
   }
 }
 
@@ -66,13 +82,17 @@ std::pair<std::size_t, std::size_t> HashPartitions::largest() const {
   return {found - partitions_.begin(), found->bytes};
 }
 
-std::vector<Fragment> HashPartitions::take(std::size_t number) {
+std::vector<Fragment> HashPartitions::take(std::size_t number, Totals& totals) {
   Partition& partition = partitions_[number];
-  const std::scoped_lock lock(partition.mutex);
-  if (partition.is_owned || !partition.table) return {};
-  partition.table->index.release();
-  partition.bytes = 0;
-  return partition.table->buffer.take();
+  std::unique_lock lock(partition.mutex);
+  std::vector<Fragment> taken;
+  if (partition.is_owned || partition.bytes == 0) return taken;
+  own(partition, lock, totals, [&](Tables& tables) {
+    tables.short_table.release();
+    tables.long_table.release();
+    taken = tables.buffer.take();
+  });
+  return taken;
 }
 
 }  // namespace mrlocal::detail

@@ -1,14 +1,16 @@
 // The second level of combining, which takes the workers' overflow (see Outbox). The keys are cut
-// by hash into partitions, and each has one table, so a key is held once however many workers emit
-// it.
+// by hash into partitions, and each has one pair of tables, so a key is held once however many
+// workers emit it.
 //
-// A partition has one owner at a time: the worker that finds it free when it brings a parcel.
-// Others leave their parcels for that owner and go on, so no one waits while records are folded.
+// Parcels wait in a partition's inbox until there are enough to repay fetching its tables into the
+// cache. The worker that brings the last one becomes the partition's owner, and folds them all.
+// Others leave their parcels and go on, so no one waits while records are folded.
 
 #pragma once
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -18,45 +20,54 @@
 #include "map/long_table.h"
 #include "map/outbox.h"
 #include "map/record_writer.h"
+#include "map/short_table.h"
 
 namespace mrlocal::detail {
 
 // Thread-safe.
 class HashPartitions {
  public:
-  HashPartitions(const Program& program, const RecordWriter::Setup& setup, JobContext& context);
+  HashPartitions(const Program& program, const RecordWriter::Setup& setup, std::uint64_t hash_seed,
+                 JobContext& context);
 
   std::size_t size() const { return partitions_.size(); }
-  // `batch` and `keys` are the worker's scratch space.
-  void deliver(Parcel parcel, Batch& batch, KeyColumns& keys, Totals& totals);
+  void deliver(Parcel parcel, Totals& totals);
 
   // Which partition holds the most, and how much.
   std::pair<std::size_t, std::size_t> largest() const;
   // Empties a partition, unless it has an owner just now.
-  std::vector<Fragment> take(std::size_t number);
+  std::vector<Fragment> take(std::size_t number, Totals& totals);
 
  private:
-  struct Table {
-    Table(const Program& program, const RecordWriter::Setup& setup, JobContext& context);
+  struct Tables {
+    explicit Tables(const HashPartitions& all);
+    std::size_t bytes() const { return buffer.bytes() + short_table.bytes() + long_table.bytes(); }
 
     RecordBuffer buffer;
     RecordWriter writer;
-    LongTable index;
+    ShortTable short_table;
+    LongTable long_table;
   };
 
   struct alignas(64) Partition {
-    std::mutex mutex;  // Guards the next two, and is held for no longer than a push.
+    std::mutex mutex;  // Guards the next four, and is held for no longer than a push.
     std::vector<Parcel> inbox;
+    std::size_t inbox_bytes = 0;
+    std::size_t table_bytes = 0;
     bool is_owned = false;
-    std::optional<Table> table;
-    std::atomic<std::size_t> bytes = 0;
+    std::optional<Tables> tables;        // For the owner alone.
+    std::atomic<std::size_t> bytes = 0;  // Of the inbox and the tables.
   };
 
-  void fold(const Parcel& parcel, Table& table, Batch& batch, KeyColumns& keys,
-            Totals& totals) const;
+  // Owns the partition while it folds the inbox, and then calls `then(tables)`. REQUIRES: `lock`
+  // holds the partition's mutex, and it has no owner.
+  void own(Partition& partition, std::unique_lock<std::mutex>& lock, Totals& totals,
+           auto then) const;
+  void fold(std::vector<Parcel> parcels, Tables& tables, Totals& totals) const;
 
   const Program& program_;
   const RecordWriter::Setup& setup_;
+  std::uint64_t hash_seed_;
   JobContext& context_;
   std::deque<Partition> partitions_;
 };

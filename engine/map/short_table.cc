@@ -1,5 +1,6 @@
 #include "map/short_table.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace mrlocal::detail {
@@ -30,8 +31,13 @@ std::size_t ShortTable::find(Batch& batch, KeyColumns& keys, Outbox* overflow) {
   const Indices away = keys.away.list(batch.size);
   if (overflow != nullptr) {
     // A probe of a full table is long. The few keys that it would find may as well be passed on.
+    // They travel as slots. Hashing such a key again costs less than carrying its hash.
     for (const std::size_t i : away) {
-      overflow->add(batch.trimmed_record(i), keys.hash[i]);
+      char*& end = overflow->end_for(keys.hash[i], view.stride);
+      char* const slot = std::exchange(end, end + view.stride);
+      store(slot, keys.low[i]);
+      store(slot + sizeof(ShortKey::low), keys.high[i]);
+      copy_padded(slot + sizeof(ShortKey), {batch.value(i), values_.size});
       keys.totals[i] = nullptr;
     }
     return 0;
@@ -66,6 +72,21 @@ std::size_t ShortTable::find(Batch& batch, KeyColumns& keys, Outbox* overflow) {
   }
   slots_.count_used(added);
   return added;
+}
+
+void ShortTable::unpack(std::string_view& parcel, Batch& batch) const {
+  const std::size_t stride = slots_.view().stride;
+  const std::size_t size = values_.size;
+  const std::size_t count = std::min(parcel.size() / stride, Batch::capacity(batch.layout));
+  const char* slot = parcel.data();
+  char* value = batch.value(0);
+  for (std::size_t i = 0; i < count; ++i, slot += stride) {
+    batch.key_data[i] = slot;
+    batch.key_sizes[i] = load<ShortKey>(slot).size();
+    value = copy_padded(value, {slot + sizeof(ShortKey), size});
+  }
+  batch.size = count;
+  parcel.remove_prefix(count * stride);
 }
 
 void ShortTable::write_records() {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "map/key_columns.h"
 #include "map/outbox.h"
@@ -25,6 +26,9 @@ class ShortTable {
   // But if values start as zeros, a new key's total points at those. Returns how many were stored.
   // REQUIRES: there is an `overflow`, or room has been reserved for the batch.
   std::size_t find(Batch& batch, KeyColumns& keys, Outbox* overflow);
+  // Takes a batch of records off the front of a parcel of such overflow.
+  void unpack(std::string_view& parcel, Batch& batch) const;
+  std::size_t bytes() const { return slots_.bytes(); }
 
   // Both move the records to the writer's buffer. The second also frees the table.
   void clear();

@@ -47,6 +47,7 @@ class Slots {
       : view_{.stride = stride}, mark_(mark), limits_(limits), memory_(memory) {}
 
   View view() const { return view_; }
+  std::size_t bytes() const { return buffer_.size(); }
   void count_used(std::size_t more) { used_ += more; }
   void list_used(auto visit) const { list_used(buffer_, visit); }
 

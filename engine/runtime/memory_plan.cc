@@ -15,11 +15,11 @@ constexpr std::size_t copies_of_a_record = 8;
 constexpr std::size_t cached = 512 * kib;
 
 // Every worker's table learns the same keys. Among few workers that is cheaper than passing keys
-// on, and one of two may take 256 MiB. Many share 192 MiB, which keeps memory from growing with
+// on, and one of two may take 256 MiB. Many share 64 MiB, which keeps memory from growing with
 // them.
 std::size_t table_size(std::size_t workers) {
-  const std::size_t for_all = std::max(1024 * mib / workers, 192 * mib);
-  return std::clamp(for_all / workers, 2 * mib, 256 * mib);
+  const std::size_t for_all = std::max(1024 * mib / workers, 64 * mib);
+  return std::clamp(for_all / workers, mib, 256 * mib);
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ MemoryPlan::MemoryPlan(std::size_t budget_bytes, std::size_t worker_count)
       state_batch(share / 32),
       dense_array(share / 5),
       outbox(std::min(share / 32, cached)),
-      partition_table(share / 16),
+      partition_table(share / 4),
       kept_views(share / 16),
       smallest_spill(share / 16),
 
