@@ -23,29 +23,7 @@ namespace {
 
 using State = RowScanner::State;
 
-// The places that follow those of `mask`. `carry` comes from the step before, and goes to the next.
-HWY_INLINE Mask after(Mask mask, Mask& carry) {
-  return mask << 1 | std::exchange(carry, mask >> 63);
-}
 HWY_INLINE unsigned flag_if(Mask mask, unsigned flag) { return mask != 0 ? flag : 0; }
-
-// Each bit says whether an odd number of those up to it are set.
-HWY_INLINE Mask prefix_parity(Mask mask) {
-#pragma GCC unroll 6
-  for (std::size_t shift = 1; shift < step; shift *= 2) mask ^= mask << shift;
-  return mask;
-}
-
-// The bytes that follow a backslash which is not itself escaped.
-HWY_INLINE Mask find_escaped(Mask backslashes, Mask& carry) {
-  Mask escaping = 0;
-  for (backslashes &= ~carry; backslashes != 0;) {
-    const Mask first = backslashes & -backslashes;
-    escaping |= first;
-    backslashes &= ~(first | first << 1);
-  }
-  return after(escaping, carry);
-}
 
 // Of the places that have its first byte, those at which a whole delimiter starts.
 HWY_INLINE Mask whole_delimiters(Mask candidates, std::size_t base, State& state) {

@@ -75,6 +75,28 @@ HWY_INLINE std::size_t lowest_bit(Mask mask) {
   return hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | Mask{1} << 63);
 }
 
+// The places that follow those of `mask`. `carry` comes from the step before, and goes to the next.
+HWY_INLINE Mask after(Mask mask, Mask& carry) {
+  return mask << 1 | std::exchange(carry, mask >> 63);
+}
+
+// Each bit says whether an odd number of those up to it are set.
+HWY_INLINE Mask prefix_parity(Mask mask) {
+#pragma GCC unroll 6
+  for (std::size_t shift = 1; shift < step; shift *= 2) mask ^= mask << shift;
+  return mask;
+}
+
+// The bytes that follow a backslash which is not itself escaped.
+HWY_INLINE Mask find_escaped(Mask backslashes, Mask& carry) {
+  constexpr Mask even = 0x5555555555555555;
+  backslashes &= ~carry;
+  // Every other one of a run escapes, from its first on. Adding a run's first bit clears the run.
+  const Mask firsts = backslashes & ~(backslashes << 1);
+  const Mask in_runs_from_even = backslashes & ~(backslashes + (firsts & even));
+  return after(backslashes & ~(in_runs_from_even ^ even), carry);
+}
+
 // Calls `scanner.scan(bytes, base, valid)` on each step of padded text. The last may be only partly
 // valid.
 template <class Scanner>
