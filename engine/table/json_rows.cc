@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "table/batch_builder.h"
 #include "table/json_shape.h"
@@ -24,6 +25,8 @@ bool is_scalar(std::string_view token) {
          std::from_chars(token.data(), end, number).ptr == end;
 }
 
+bool is_container(std::string_view value) { return value[0] == '{' || value[0] == '['; }
+
 class JsonRows final : public RowReader {
  public:
   JsonRows(const TableFile& file, std::string_view block, Context& context)
@@ -31,10 +34,9 @@ class JsonRows final : public RowReader {
         context_(context),
         rest_(block),
         tokens_(block),
-        shape_(block),
+        shape_(block, !file.syntax.adds_rest),
         batch_(file, block, context),
         has_backslash_(block.find('\\') != block.npos),
-        has_tokens_(tokens_->find(block) == simdjson::SUCCESS),
         depths_(file.columns.size()),
         found_(file.columns.size()) {}
 
@@ -43,14 +45,7 @@ class JsonRows final : public RowReader {
     needs_escapes_ = false;
     for (std::string_view line;
          !batch_.is_full() && !(line = take_line(rest_, file_.dialect)).empty();) {
-      // If the block has a bad line, each is taken alone.
-      const simdjson::error_code error = has_tokens_ ? simdjson::SUCCESS : tokens_->find(line);
-      if (error == simdjson::UTF8_ERROR) {
-        batch_.reject(line, "this is not UTF-8; name the file's encoding, such as " +
-                                encoding_option(file_.layout.file, "gbk"));
-      } else if (error != simdjson::SUCCESS || !add_row(line)) {
-        batch_.reject(line, "this is not one JSON object on one line: " + quote(line, 60));
-      }
+      if (pick_as_before(line) || parse(line)) add_row(line);
     }
     const RowBatch* const batch = batch_.finish(needs_escapes_);
     if (batch != nullptr) count_found();
@@ -60,41 +55,54 @@ class JsonRows final : public RowReader {
  private:
   static constexpr std::size_t no_depth = ~std::size_t{0};
 
-  // These return false if the line is malformed.
-  bool add_row(std::string_view line) {
-    JsonCursor cursor = start_row(line);
-    if (!pick_as_before(cursor)) {
-      cursor = start_row(line);
-      if (!file_.syntax.adds_rest) shape_.start(cursor);
-      if (!pick(cursor, file_.paths.members, 0) || cursor.position() != cursor.line_end)
-        return false;
-      shape_.finish(cursor);
-    }
-    tokens_->resume_at(cursor);
+  void start_row() {
+    size_ = file_.columns.size();
+    std::string_view* const fields = batch_.fields(size_);
+    for (std::size_t i = 0; i < depths_.size(); ++i) fields[i] = {}, depths_[i] = no_depth;
+  }
+
+  void add_row(std::string_view line) {
     std::string_view* const fields = batch_.fields(size_);
     for (std::size_t i = 0; i < depths_.size(); ++i) {
       found_[i] += depths_[i] != no_depth;
       if (file_.columns[i].characters != Column::whole) fields[i] = file_.columns[i].cut(fields[i]);
     }
     batch_.add_row(line, 0, size_);
-    return true;
   }
 
-  JsonCursor start_row(std::string_view line) {
-    size_ = file_.columns.size();
-    std::string_view* const fields = batch_.fields(size_);
-    for (std::size_t i = 0; i < depths_.size(); ++i) fields[i] = {}, depths_[i] = no_depth;
-    return tokens_->cursor(line);
+  // Returns false unless the line has the shape of the last one that was parsed.
+  bool pick_as_before(std::string_view line) {
+    start_row();
+    return shape_.match(line, [&](const Member& member, std::string_view value, std::size_t depth) {
+      const bool needs_tokens = file_.syntax.flattens && is_container(value);
+      return !needs_tokens && set_columns(member, value, depth);
+    });
   }
 
-  // Returns false unless the line has the shape of the last one that `pick` read.
-  bool pick_as_before(JsonCursor& cursor) {
-    return shape_.match(cursor,
-                        [&](const Member& member, std::string_view value, std::size_t depth) {
-                          return set_columns(member, value, depth);
-                        });
+  // Returns false if it rejects the line.
+  [[gnu::noinline]] bool parse(std::string_view line) {
+    shape_.start(line);
+    // Finding the tokens of many lines at once is quicker, but fails if any of them is bad.
+    if (shape_.has_given_up() && !has_all_tokens_)
+      has_all_tokens_ = tokens_->find({line.begin(), rest_.end()}) == simdjson::SUCCESS;
+    const auto error = has_all_tokens_ == true ? simdjson::SUCCESS : tokens_->find(line);
+    if (error == simdjson::SUCCESS) {
+      start_row();
+      JsonCursor cursor = tokens_->cursor(line);
+      if (pick(cursor, file_.paths.members, 0) && cursor.position() == cursor.line_end) {
+        shape_.finish(line);
+        tokens_->resume_at(cursor);
+        return true;
+      }
+    }
+    batch_.reject(line, error == simdjson::UTF8_ERROR
+                            ? "this is not UTF-8; name the file's encoding, such as " +
+                                  encoding_option(file_.layout.file, "gbk")
+                            : "this is not one JSON object on one line: " + quote(line, 60));
+    return false;
   }
 
+  // These return false if the line is malformed.
   bool pick(JsonCursor& shared, std::span<const Member> wanted, std::size_t depth) {
     JsonCursor cursor = shared;  // A local stays in registers.
     if (!cursor.take('{')) return false;
@@ -113,10 +121,9 @@ class JsonRows final : public RowReader {
         value = cursor.since(value_start);
         if (!member->columns.empty()) shape_.give_up();
       } else {
-        shape_.add_value(cursor, member, depth);
         value = cursor.take_value();
         if (value.empty()) return false;
-        shape_.end_value(cursor);
+        shape_.add_value(value, member, depth);
         if (member != nullptr && !member->inner.empty()) shape_.give_up();
       }
       if (member != nullptr && !member->columns.empty()) {
@@ -138,10 +145,11 @@ class JsonRows final : public RowReader {
     return nullptr;
   }
 
-  bool set_columns(const Member& member, std::string_view value, std::size_t depth) {
-    const bool is_container = value[0] == '{' || value[0] == '[';
-    needs_escapes_ |= is_container;
-    if (is_container ? file_.syntax.flattens && !flatten(value) : !to_cell(value)) return false;
+  [[gnu::always_inline]] bool set_columns(const Member& member, std::string_view value,
+                                          std::size_t depth) {
+    needs_escapes_ |= is_container(value);
+    if (is_container(value) ? file_.syntax.flattens && !flatten(value) : !to_cell(value))
+      return false;
     // Of members with one name the last counts, and a name with a dot outranks a path.
     for (const std::size_t column : member.columns) {
       if (depth > depths_[column]) continue;
@@ -202,7 +210,7 @@ class JsonRows final : public RowReader {
   JsonShape shape_;
   BatchBuilder batch_;
   bool has_backslash_;
-  bool has_tokens_;
+  std::optional<bool> has_all_tokens_;  // Of the rest of the block, once they were looked for.
   bool needs_escapes_ = false;
 
   std::size_t size_ = 0;             // How many fields the row in hand has,

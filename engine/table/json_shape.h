@@ -12,7 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "table/json_tokens.h"
+#include "table/batch_builder.h"
+#include "table/json_text.h"
 #include "table/table_file.h"
 
 namespace mrlocal::detail {
@@ -21,58 +22,58 @@ class JsonShape {
  public:
   using Member = JsonPaths::Member;
 
-  // All lines are in `block`.
-  explicit JsonShape(std::string_view block) : padded_(block) {}
+  // All lines are in `block`. None of them matches if it has bad text, or unless they `may_match`.
+  JsonShape(std::string_view block, bool may_match)
+      : bitmaps_(block),
+        padded_(block),
+        credit_(may_match && text_.mark(block, *bitmaps_) ? 8 : 0) {}
 
   // These learn a line's shape as it is parsed. It counts only after `finish`, and not after
   // `give_up`. The `member` of a value that is not wanted is null.
-  void start(const JsonCursor& cursor) {
+  void start(std::string_view line) {
     steps_.clear();
     is_known_ = false;
-    is_learning_ = credit_ > 0;
-    end_value(cursor);
+    is_learning_ = --credit_ > 0;
+    gap_ = line.data();
   }
-  void add_value(const JsonCursor& cursor, const Member* member, std::size_t depth) {
-    if (is_learning_)
-      steps_.push_back({{gap_, cursor.position()}, cursor.next - gap_tokens_, member, depth});
+  void add_value(std::string_view value, const Member* member, std::size_t depth) {
+    if (is_learning_) steps_.push_back({{gap_, value.data()}, member, depth});
+    gap_ = value.data() + value.size();
   }
-  void end_value(const JsonCursor& cursor) { gap_ = cursor.position(), gap_tokens_ = cursor.next; }
   void give_up() { is_learning_ = false; }
-  void finish(const JsonCursor& cursor) {
-    add_value(cursor, nullptr, 0);
+  void finish(std::string_view line) {
+    add_value(line.substr(line.size()), nullptr, 0);
     is_known_ = is_learning_;
     for (Step& step : steps_)
       std::memset(step.masks.data(), 0xFF, std::min(step.gap.size(), sizeof step.masks));
   }
+  // Whether so many lines have failed to match that no more will be tried.
+  bool has_given_up() const { return credit_ <= 0; }
 
-  // Calls `take(member, value, depth)` on the wanted values of the cursor's line. Returns false,
-  // perhaps after some calls, if the line has another shape or `take` does.
-  [[gnu::always_inline]] bool match(JsonCursor& shared, auto take) {
-    JsonCursor cursor = shared;  // A local stays in registers.
-    if (!is_known_ || !padded_.pads({cursor.position(), cursor.line_end})) return false;
-    --credit_;
+  // Calls `take(member, value, depth)` on the line's wanted values. Returns false, perhaps after
+  // some calls, if the line has another shape or `take` does.
+  [[gnu::always_inline]] bool match(std::string_view line, auto take) {
+    if (!is_known_ || !padded_.pads(line)) return false;
+    const JsonText text = text_;  // A local stays in registers.
+    const char* next = line.data();
+    const char* const end = next + line.size();
     for (const Step *step = steps_.data(), *last = &steps_.back();; ++step) {
-      if (!starts_with({cursor.position(), cursor.line_end}, *step)) return false;
-      cursor.next += step->tokens;
-      if (step == last) break;
-      if (step->member == nullptr) {
-        if (!cursor.skip_value()) return false;
-      } else if (const std::string_view value = cursor.take_value();
-                 value.empty() || !take(*step->member, value, step->depth)) {
-        return false;
+      if (!starts_with({next, end}, *step)) return false;
+      const char* const value = next + step->gap.size();
+      if (step == last) {
+        credit_ += value == end;
+        return value == end;
       }
+      next = value < end ? text.end_of_value(value) : nullptr;
+      if (next == nullptr) return false;
+      if (step->member != nullptr && !take(*step->member, {value, next}, step->depth)) return false;
     }
-    if (cursor.position() != cursor.line_end) return false;
-    credit_ += 2;
-    shared.next = cursor.next;
-    return true;
   }
 
  private:
   // The text before a value, or after the last.
   struct Step {
     std::string_view gap;
-    std::ptrdiff_t tokens;
     const Member* member;
     std::size_t depth;
     std::array<std::uint64_t, 3> masks = {};  // Of the gap's bytes.
@@ -91,13 +92,14 @@ class JsonShape {
             (difference(16) & step.masks[2])) == 0;
   }
 
+  Reused<JsonText::Bitmaps> bitmaps_;
+  JsonText text_;
   StableText padded_;
   std::vector<Step> steps_;
   const char* gap_ = nullptr;  // Where the text after the last value starts.
-  const std::uint32_t* gap_tokens_ = nullptr;
   bool is_learning_ = false;
   bool is_known_ = false;
-  int credit_ = 8;  // Runs out in a block whose lines mostly differ.
+  int credit_;  // Runs out in a block whose lines mostly differ.
 };
 
 }  // namespace mrlocal::detail

@@ -67,6 +67,31 @@ TEST(Table, GivesBackWhatWasWrittenAcrossChunksThreadsAndInstructionSets) {
   }
 }
 
+// With chunks of one byte, each line is parsed. Otherwise most are matched with the one before.
+TEST(Table, ReadsADamagedJsonLineAlikeAloneAndAfterOneOfItsShape) {
+  const auto targets = detail::supported_simd_targets();
+  const absl::Cleanup restore = [&] { detail::simd_target = targets.back(); };
+  const std::string usual = R"({"x":[1,{"y":"]"}], "a":{"b":"\"\\","c":-1.5},"z":"text"})";
+  const Table<std::string, std::string> table{{"a.b", "a.c"}, {.skip_bad = true}};
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    Random random(seed);
+    detail::simd_target = targets[seed % targets.size()];
+    std::string damaged = usual;
+    for (std::size_t edits = 1 + random.below(2); edits > 0; --edits) {
+      const std::size_t place = random.below(damaged.size());
+      const std::size_t cut = random.below(2);
+      damaged.replace(place, cut, random.text(random.below(3), "\"\\{}[]:, \t1a"));
+    }
+    const std::string text = to_text(usual, "\n", damaged, "\n", usual, "\n", usual, "\n");
+    const Input input = Input().add_text(text, "in.jsonl");
+    Options options;
+    options.threads = 1;
+    const auto matched = rows_of(table, input, options);
+    options.chunk_size = 1;
+    ASSERT_EQ(matched, rows_of(table, input, options)) << damaged;
+  }
+}
+
 // With a long line after them, short cells take the fast path.
 TEST(Table, ReadsNumbersAsParseNumberDoes) {
   Random random(1);

@@ -88,7 +88,7 @@ def test_csv_is_read_as_python_reads_it(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_json_is_read_as_python_reads_it(seed):
     draw = random.Random(seed)
-    values = ["", "a", 'q"{', "t\tn\n", "语", "😀", 1, -2.5, 1e300, True, None, [1, {"k": 2}]]
+    values = ["", "a", 'q"{', "\\", '\\"' * 40, "t\tn\n", "语", "😀", 1, -2.5, 1e300, True, None, [1, {"k": 2}]]
     objects = [
         {"x": draw.choice(values), "名": {"z": [], "k": draw.choice(values)}, "k": 0}
         for _ in range(20_000)
@@ -179,6 +179,11 @@ def test_a_message_names_the_cause(command, content, message):
         ('{"a":{"b":"x"},"c":1 1,"d":2}', {}),
         ('{"a":{"b":"x"},"c":1,"d":2}}', {}),
         ('{"a":{"b":"x"},"c":1,"d":2', {}),
+        ('{"a":{"b":"x"},"c":1"1","d":2}', {"x": 1}),
+        ('{"a":{"b":"x"},"c":["]","\\"]"],"d":2}', {"x": 1}),
+        ('{"a":{"b":"x"},"c":[[],"d":2}', {}),
+        ('{"a":{"b":"x"},"c":"\t","d":2}', {}),
+        ('{"a":{"b":"x\\"},"c":1,"d":2}', {}),
         ('{"a":{"b":oops},"c":1,"d":2}', {}),
     ],
     ids=brief,
