@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tables/times.h"
-
 namespace mrlocal::tables {
 
 Condition::Condition(std::string_view text, bool decimal_comma) {
@@ -40,7 +38,7 @@ Condition::Condition(std::string_view text, bool decimal_comma) {
                       "use ~ for a choice, or put quotes around the value");
     }
   }
-  is_time_ = !number_ && is_time(value_);
+  if (!number_ && is_time(value_)) time_.emplace(value_);
   is_order_ = sign[0] == '<' || sign[0] == '>';
   accepted_ = sign == "!=" ? less | greater
                            : (sign[0] == '<' ? less : 0U) | (sign[0] == '>' ? greater : 0U) |
@@ -53,8 +51,8 @@ bool Condition::holds(const Row& row, std::size_t field, const Context& out) con
     return (accepted_ & (order < 0 ? less : order > 0 ? greater : equal)) != 0;
   };
   if (pattern_) return matches(row, cell, out);
-  if (is_time_ && !trim(cell).empty()) {
-    const TimeOrder times = compare_times(trim(cell), value_);
+  if (time_ && !trim(cell).empty()) {
+    const TimeOrder times = time_->compare(trim(cell));
     // Is noon on a day equal to that day, or after it? It matters unless the sign is < or >=.
     if (times.lies_within &&
         accepts(std::strong_ordering::equal) != accepts(std::strong_ordering::greater)) {

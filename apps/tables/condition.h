@@ -9,6 +9,7 @@
 
 #include "mrlocal/table.h"
 #include "regex/line_matcher.h"
+#include "tables/times.h"
 
 namespace mrlocal::tables {
 
@@ -34,7 +35,7 @@ class Condition {
   unsigned accepted_ = 0;  // Outcomes.
   bool is_order_ = false;
   bool is_quoted_ = false;
-  bool is_time_ = false;  // The value is a date, or a time of day.
+  std::optional<TimeValue> time_;  // If the value is a date, or a time of day.
   std::optional<regex::LineMatcher> pattern_;
 };
 

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "absl/strings/ascii.h"
 #include "mrlocal/text.h"
 
 namespace mrlocal::tables {
 namespace {
 
-bool is_digit(char c) { return absl::ascii_isdigit(static_cast<unsigned char>(c)); }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Whether `text` starts as one of the shapes does, in which a # stands for any digit.
 bool starts_like(std::string_view text, std::initializer_list<std::string_view> shapes) {
@@ -45,30 +44,7 @@ std::string_view take_number(std::string_view& text, bool follows_colon) {
   return number;
 }
 
-// Whether the value is a day in ISO 8601, and the cell is one too, or a time on another day.
-bool is_decided_by_day(std::string_view cell, std::string_view value) {
-  constexpr std::size_t day = std::string_view("2024-03-01").size();
-  if (value.size() != day || cell.size() < day || !is_iso_date(value) || !is_iso_date(cell))
-    return false;
-  return cell.size() == day ||
-         (!is_digit(cell[day]) && !cell.starts_with(value) && !has_twelve_hours(cell));
-}
-
-}  // namespace
-
-bool is_iso_date(std::string_view text) {
-  return starts_like(text, {text.size() == 7 ? "####-##" : "####-##-##"});
-}
-
-bool is_time(std::string_view text) {
-  return is_iso_date(text) || starts_with_day_or_month(text) ||
-         starts_like(text, {"#:##", "##:##"}) ||
-         (starts_like(text, {"19", "20"}) &&
-          starts_like(text, {"####/#", "####-#", "####.#", "####年"}));
-}
-
-TimeOrder compare_times(std::string_view cell, std::string_view value) {
-  if (is_decided_by_day(cell, value)) return {{}, cell <=> value};  // As it is for most rows.
+TimeOrder compare_numbers(std::string_view cell, std::string_view value) {
   constexpr TimeOrder unlike{"both must be spelt alike"};
   if (starts_with_day_or_month(value) || starts_with_day_or_month(cell))
     return {"both must start with the year, as 2024-03-01 does"};
@@ -98,6 +74,44 @@ TimeOrder compare_times(std::string_view cell, std::string_view value) {
     return rest.find_first_of("123456789") != rest.npos;
   };
   return {{}, is_more(cell) <=> is_more(value), is_period && std::ranges::any_of(cell, is_digit)};
+}
+
+}  // namespace
+
+bool is_iso_date(std::string_view text) {
+  return starts_like(text, {text.size() == 7 ? "####-##" : "####-##-##"});
+}
+
+bool is_time(std::string_view text) {
+  return is_iso_date(text) || starts_with_day_or_month(text) ||
+         starts_like(text, {"#:##", "##:##"}) ||
+         (starts_like(text, {"19", "20"}) &&
+          starts_like(text, {"####/#", "####-#", "####.#", "####年"}));
+}
+
+TimeValue::TimeValue(std::string_view value)
+    : value_(value),
+      is_plain_iso_(starts_like(value, {"####-##-##"}) && !has_twelve_hours(value) &&
+                    take_zone(value).empty()) {}
+
+// Whether the cell has digits where the value has, and its other characters.
+bool TimeValue::starts_alike(std::string_view cell) const {
+  if (cell.size() < value_.size()) return false;
+  bool differs = false;
+  for (std::size_t i = 0; i < value_.size(); ++i)
+    differs |= is_digit(value_[i]) ? !is_digit(cell[i]) : cell[i] != value_[i];
+  return !differs;
+}
+
+TimeOrder TimeValue::compare(std::string_view cell) const {
+  // For most rows, the bytes decide.
+  if (is_plain_iso_ && starts_alike(cell)) {
+    const std::string_view rest = cell.substr(value_.size());
+    const std::strong_ordering order = cell.substr(0, value_.size()) <=> value_;
+    if (rest.empty() || (order != 0 && !is_digit(rest[0]) && !has_twelve_hours(cell)))
+      return {{}, order};
+  }
+  return compare_numbers(cell, value_);
 }
 
 }  // namespace mrlocal::tables

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <compare>
+#include <string>
 #include <string_view>
 
 namespace mrlocal::tables {
@@ -18,7 +19,19 @@ struct TimeOrder {
   bool lies_within = false;  // The value is a day or a month, and the cell is some part of it.
 };
 
-// Compares their numbers from left to right, so the year must come first, and 9:05 is before 10:00.
-TimeOrder compare_times(std::string_view cell, std::string_view value);
+// A date or time that many cells are compared with.
+class TimeValue {
+ public:
+  explicit TimeValue(std::string_view value);
+
+  // Compares numbers from left to right, so the year must come first, and 9:05 is before 10:00.
+  TimeOrder compare(std::string_view cell) const;
+
+ private:
+  bool starts_alike(std::string_view cell) const;
+
+  std::string value_;
+  bool is_plain_iso_;  // A day in ISO 8601, with or without a time of day, and with no zone.
+};
 
 }  // namespace mrlocal::tables
