@@ -15,14 +15,9 @@ RecordWriter::RecordWriter(const Setup& setup, RecordBuffer& buffer, const TaskI
           std::min(setup.context.plan().large_record, setup.context.plan().record_limit)) {}
 
 void RecordWriter::append_all(const Batch& batch, bool unfolded) {
-  // A loop for each usual layout, in which the compiler knows it.
-  const auto append_as = [&](ValueLayout layout) __attribute__((always_inline)) {
-    for (std::size_t i = 0, size = batch.size; i < size; ++i)
-      append(Batch::trimmed(batch.record(i, layout), layout), unfolded);
-  };
-  if (!batch.layout.flat) return append_as(ValueLayout::of<std::string_view>());
-  if (batch.layout.size == 8 && !unfolded) return append_as(ValueLayout::of<std::uint64_t>());
-  append_as(batch.layout);
+  const ValueLayout layout = batch.layout;  // A local stays in registers.
+  for (std::size_t i = 0, size = batch.size; i < size; ++i)
+    append(Batch::trimmed(batch.record(i, layout), layout), unfolded);
 }
 
 void RecordWriter::note_large(std::size_t size) const {
