@@ -24,6 +24,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Precompile.cmake)
 
 add_subdirectory(engine)
 if(MRLOCAL_BUILD_APPS)

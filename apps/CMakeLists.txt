@@ -8,6 +8,7 @@ target_include_directories(mrlocal PRIVATE .)
 target_include_directories(mrlocal SYSTEM PRIVATE ${mrlocal_abseil_INCLUDE_DIRS})
 target_link_libraries(mrlocal PRIVATE
   mrlocal::cli PkgConfig::regex PkgConfig::mrlocal_engine_libraries ${mrlocal_abseil_flags})
+mrlocal_precompile(mrlocal <mrlocal/mrlocal.h>)
 mrlocal_embed(mrlocal examples/wordcount.cc wordcount_source.inc)
 
 # A HADOOP_HOME whose commands are links to mrlocal. The build tree has the install's layout.

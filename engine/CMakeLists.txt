@@ -18,6 +18,7 @@ function(mrlocal_library name)
   target_compile_options(mrlocal_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(mrlocal_${name} PRIVATE $<TARGET_PROPERTY:mrlocal_internal,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(mrlocal_${name} PRIVATE $<TARGET_PROPERTY:mrlocal_internal,INTERFACE_COMPILE_DEFINITIONS>)
+  mrlocal_precompile(mrlocal_${name} <absl/container/flat_hash_map.h>)
 endfunction()
 
 file(GLOB engine_sources CONFIGURE_DEPENDS

@@ -8,6 +8,7 @@ add_executable(library_tests ${sources} fuzz/targets.cc)
 target_include_directories(library_tests PRIVATE .)
 target_link_libraries(library_tests PRIVATE
   mrlocal::cli mrlocal_internal TBB::tbb GTest::gmock GTest::gtest_main)
+mrlocal_precompile(library_tests <gmock/gmock.h> <mrlocal/mrlocal.h>)
 if(MRLOCAL_THREAD_SCHEDULER)
   target_compile_definitions(library_tests PRIVATE MRLOCAL_THREAD_SCHEDULER)
 endif()

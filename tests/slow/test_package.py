@@ -79,7 +79,7 @@ def test_fetchcontent_gives_both_libraries_and_builds_nothing_else():
         add_executable(job {WORDCOUNT})
         target_link_libraries(job mrlocal::cli mrlocal::engine)""",
     )
-    build("user")
+    build("user", "-DCMAKE_CXX_COMPILER=clang++-19", "-DCMAKE_BUILD_TYPE=None")  # The quickest.
     assert_counts_words("build/job")
 
 
