@@ -75,8 +75,10 @@ void MapOutputCollector::spill_if_worthwhile() {
   if (combiner_) combiner_->flush();
   if (packer_) packer_->release();
   std::vector<Fragment> fragments = buffer_.take();
-  if (partitions != nullptr)
+  if (held > 0) {
     std::ranges::move(partitions->take(partition, worker_.totals), std::back_inserter(fragments));
+    trim_heap();  // Each thread's heap would keep the parcels that it once had, outside the budget.
+  }
   output_.spiller_.spill(std::move(fragments), worker_);
   if (states_) states_->clear();
 }

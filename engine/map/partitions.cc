@@ -32,7 +32,7 @@ HashPartitions::HashPartitions(const Program& program, const RecordWriter::Setup
 void HashPartitions::own(Partition& partition, std::unique_lock<std::mutex>& lock, Totals& totals,
                          auto then) const {
   partition.is_owned = true;
-  partition.inbox_bytes = 0;
+  partition.inbox_bytes = partition.takeable_bytes = 0;
   std::vector<Parcel> parcels = std::exchange(partition.inbox, {});
   lock.unlock();
   Tables& tables = partition.tables ? *partition.tables : partition.tables.emplace(*this);
@@ -40,7 +40,7 @@ void HashPartitions::own(Partition& partition, std::unique_lock<std::mutex>& loc
   then(tables);
   lock.lock();
   partition.table_bytes = tables.bytes();
-  partition.bytes = partition.table_bytes + partition.inbox_bytes;
+  partition.takeable_bytes = partition.table_bytes + partition.inbox_bytes;
   partition.is_owned = false;
 }
 
@@ -48,9 +48,10 @@ void HashPartitions::deliver(Parcel parcel, Totals& totals) {
   Partition& partition = partitions_[parcel.partition];
   std::unique_lock lock(partition.mutex);
   partition.inbox_bytes += parcel.buffer.size();
-  partition.bytes += parcel.buffer.size();
+  if (!partition.is_owned) partition.takeable_bytes += parcel.buffer.size();
   partition.inbox.push_back(std::move(parcel));
-  while (!partition.is_owned && 2 * partition.inbox_bytes > partition.table_bytes)
+  const std::size_t most = context_.plan().inbox;
+  while (!partition.is_owned && partition.inbox_bytes > std::min(partition.table_bytes / 2, most))
     own(partition, lock, totals, [](Tables&) {});
 }
 
@@ -78,15 +79,15 @@ void HashPartitions::fold(std::vector<Parcel> parcels, Tables& tables, Totals& t
 
 std::pair<std::size_t, std::size_t> HashPartitions::largest() const {
   const auto found = std::ranges::max_element(
-      partitions_, {}, [](const Partition& partition) { return partition.bytes.load(); });
-  return {found - partitions_.begin(), found->bytes};
+      partitions_, {}, [](const Partition& partition) { return partition.takeable_bytes.load(); });
+  return {found - partitions_.begin(), found->takeable_bytes};
 }
 
 std::vector<Fragment> HashPartitions::take(std::size_t number, Totals& totals) {
   Partition& partition = partitions_[number];
   std::unique_lock lock(partition.mutex);
   std::vector<Fragment> taken;
-  if (partition.is_owned || partition.bytes == 0) return taken;
+  if (partition.takeable_bytes == 0) return taken;
   own(partition, lock, totals, [&](Tables& tables) {
     tables.short_table.release();
     tables.long_table.release();

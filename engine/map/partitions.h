@@ -33,7 +33,7 @@ class HashPartitions {
   std::size_t size() const { return partitions_.size(); }
   void deliver(Parcel parcel, Totals& totals);
 
-  // Which partition holds the most, and how much.
+  // Which partition with no owner holds the most, and how much.
   std::pair<std::size_t, std::size_t> largest() const;
   // Empties a partition, unless it has an owner just now.
   std::vector<Fragment> take(std::size_t number, Totals& totals);
@@ -55,8 +55,8 @@ class HashPartitions {
     std::size_t inbox_bytes = 0;
     std::size_t table_bytes = 0;
     bool is_owned = false;
-    std::optional<Tables> tables;        // For the owner alone.
-    std::atomic<std::size_t> bytes = 0;  // Of the inbox and the tables.
+    std::optional<Tables> tables;                 // For the owner alone.
+    std::atomic<std::size_t> takeable_bytes = 0;  // All that it holds, but 0 while it is owned.
   };
 
   // Owns the partition while it folds the inbox, and then calls `then(tables)`. REQUIRES: `lock`

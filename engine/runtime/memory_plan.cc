@@ -49,6 +49,7 @@ MemoryPlan::MemoryPlan(std::size_t budget_bytes, std::size_t worker_count)
       state_batch(share / 32),
       dense_array(share / 5),
       outbox(std::min(share / 32, cached)),
+      inbox(share / 64),
       partition_table(share / 4),
       kept_views(share / 16),
       smallest_spill(share / 16),

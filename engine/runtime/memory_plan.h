@@ -43,7 +43,8 @@ struct MemoryPlan {
   std::size_t state_batch;      // The states that one batch may add.
   std::size_t dense_array;      // In place of the tables, if the keys are dense.
   std::size_t outbox;           // One table's records on their way to the partitions.
-  std::size_t partition_table;  // A table of one of those.
+  std::size_t inbox;            // Those that wait for one partition.
+  std::size_t partition_table;  // A table of a partition. A spill frees it.
   std::size_t kept_views;       // See ViewStore.
   std::size_t smallest_spill;   // Less would free little, and make a tiny run.
 

@@ -25,8 +25,8 @@ void expect_to_fit(const MemoryPlan& plan) {
   EXPECT_LE(while_merging, plan.budget);
 
   // What no spill frees must leave room for records.
-  EXPECT_LT(each(plan.short_table + plan.long_table + 2 * plan.outbox + plan.kept_views +
-                 plan.smallest_spill),
+  EXPECT_LT(each(plan.short_table + plan.long_table + 2 * plan.outbox + plan.inbox +
+                 plan.kept_views + plan.smallest_spill),
             plan.data);
   EXPECT_LT(each(plan.state_table + plan.state_table / 2 + plan.state_batch + plan.kept_views +
                  plan.smallest_spill),

@@ -43,6 +43,14 @@ def test_a_job_larger_than_memory_gives_the_same_bytes_inside_its_budget(job):
 
 
 @unsanitized
+def test_keys_that_many_workers_pass_on_stay_inside_the_budget():
+    bash("seq 1200000 >once; for i in $(seq 10); do cat once; done >in")
+    done = bash("/usr/bin/time -f %M mrlocal wordcount -j16 --memory 128M in - | cut -f2 | uniq -c")
+    assert done.stdout.split() == [b"1200000", b"10"] and "spilled" in done.stderr
+    assert int(done.stderr.split()[-1]) < 1.2 * 128 * 1024
+
+
+@unsanitized
 def test_a_job_that_spilled_leaves_the_next_one_the_whole_budget():
     bash(f"seq -f '%.0f {'padding' * 8}' 1200000 >in")
     done = bash("/usr/bin/time -f %M mrlocal dedup -f1 -j8 --memory 64M in - | cksum")
