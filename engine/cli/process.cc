@@ -186,12 +186,13 @@ class IdleTimer {
 
 class Process::Child {
  public:
-  explicit Child(Spec spec) : spec_(std::move(spec)), portion_(spec_.pipe_size / 2) {
+  explicit Child(Spec spec)
+      : spec_(std::move(spec)), portion_(std::max(spec_.pipe_size / 2, 4 * kib)) {
     Pipe input(spec_.arguments[0]);
     Pipe output(spec_.arguments[0]);
     Pipe error(spec_.arguments[0]);
     for (const Pipe* const busy : {&input, &output})
-      ::fcntl(busy->writer.descriptor(), F_SETPIPE_SZ, spec_.pipe_size);
+      ::fcntl(busy->writer.descriptor(), F_SETPIPE_SZ, 2 * portion_);
     ::fcntl(input.writer.descriptor(), F_SETFL, O_NONBLOCK);
     input_ = std::move(input.writer);
     drains_[0].pipe = std::move(output.reader);
@@ -328,8 +329,8 @@ class Process::Child {
   }
 
   Spec spec_;
-  std::size_t
-      portion_;  // Half a pipe, so that the child works on one half while we fill the other.
+  // Half a pipe, so that the child works on one half while we fill the other.
+  std::size_t portion_;
   pid_t pid_ = 0;
   sys::File input_;
   sys::File unread_input_;  // The child's end of that pipe, to see what it leaves there.
