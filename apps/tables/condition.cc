@@ -40,6 +40,12 @@ Condition::Condition(std::string_view text, bool decimal_comma) {
   }
   if (!number_ && is_time(value_)) time_.emplace(value_);
   is_order_ = sign[0] == '<' || sign[0] == '>';
+  if (is_order_ && !is_quoted_ && !time_ && names_month(value_)) {
+    throw Error(Error::Kind::usage,
+                quote(text) +
+                    " cannot order dates whose month is a word; pick months with ~, or put quotes "
+                    "around the value to compare it as text");
+  }
   accepted_ = sign == "!=" ? less | greater
                            : (sign[0] == '<' ? less : 0U) | (sign[0] == '>' ? greater : 0U) |
                                  (sign.ends_with('=') ? equal : 0U);

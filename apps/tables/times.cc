@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "absl/strings/ascii.h"
 #include "mrlocal/text.h"
 
 namespace mrlocal::tables {
@@ -87,6 +88,20 @@ bool is_time(std::string_view text) {
          starts_like(text, {"#:##", "##:##"}) ||
          (starts_like(text, {"19", "20"}) &&
           starts_like(text, {"####/#", "####-#", "####.#", "####年"}));
+}
+
+bool names_month(std::string_view text) {
+  std::string words = " ";
+  for (const char c : text) words += absl::ascii_isalpha(static_cast<unsigned char>(c)) ? c : ' ';
+  absl::AsciiStrToLower(&words);
+  const auto is_there = [&](std::string_view word) {
+    return (words + ' ').find(to_text(' ', word, ' ')) != std::string::npos;
+  };
+  bool found = false;
+  for_each_word(
+      "january february march april may june july august september october november december",
+      [&](std::string_view month) { found |= is_there(month) || is_there(month.substr(0, 3)); });
+  return found && std::ranges::any_of(text, is_digit);
 }
 
 TimeValue::TimeValue(std::string_view value)

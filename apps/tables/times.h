@@ -12,6 +12,8 @@ namespace mrlocal::tables {
 bool is_iso_date(std::string_view text);
 // Any of those, or such as 2024/3/1, 2024年3月1日, 3/1/2024 or 9:05.
 bool is_time(std::string_view text);
+// Such as 01/Mar/2024 or March 1: digits, and an English month's name or its first three letters.
+bool names_month(std::string_view text);
 
 struct TimeOrder {
   std::string_view obstacle = {};  // Why the two cannot be ordered. Empty if they can.
