@@ -1,11 +1,14 @@
 // A join in the reducer. RIGHT is the job's first input, so each key's rows from it come first.
 // They are kept, and the rows from LEFT stream past them.
 
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/base/call_once.h"
 #include "jobs/jobs.h"
+#include "tables/appender.h"
 #include "tables/partitioning.h"
 #include "tables/row_list.h"
 #include "tables/table_input.h"
@@ -13,95 +16,7 @@
 namespace mrlocal::jobs {
 namespace {
 
-void append_json_string(std::string& quoted, std::string_view text) {
-  quoted += '"';
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    const bool is_control = static_cast<unsigned char>(c) < ' ';
-    is_control ? append_text(quoted, "\\u00", c / 16, "0123456789abcdef"[c % 16])
-               : void(quoted += c);
-  }
-  quoted += '"';
-}
-
-// Writes RIGHT's fields in LEFT's format.
-struct Appender {
-  Appender(TableLayout its_left, TableLayout its_right, bool has_escapes)
-      : left(std::move(its_left)), right(std::move(its_right)), escapes(has_escapes) {
-    for (std::size_t i = 0; i < right.rest.size(); ++i) members.push_back(member(i));
-    const std::string special =
-        left.delimiter.empty() ? std::string(blanks)
-                               : to_text("\n\r", left.delimiter.size() == 1 ? left.delimiter : "",
-                                         left.quotes ? "\"" : "", escapes ? "\\" : "");
-    for (const char c : special) is_special[static_cast<unsigned char>(c)] = true;
-  }
-
-  // A name that LEFT has too must not hide its field.
-  std::string_view prefix_for(std::string_view name) const {
-    const bool is_taken = std::ranges::any_of(left.names, [&](std::string_view each) {
-      return each.starts_with(name) &&
-             (each.size() == name.size() ||
-              (left.format == TableFormat::jsonl && each[name.size()] == '.'));
-    });
-    return is_taken ? "right_" : "";
-  }
-
-  std::string name(std::size_t field) const {
-    if (field >= right.rest.size() || right.rest[field] >= right.names.size())
-      return to_text("field", field + 1);
-    const std::string& own = right.names[right.rest[field]];
-    return to_text(prefix_for(own), own);
-  }
-
-  // What stands before the field's value in JSON.
-  std::string member(std::size_t field) const {
-    std::string text = ",";
-    append_json_string(text, name(field));
-    return text + ':';
-  }
-
-  void append(std::string& row, std::size_t field, std::string_view cell) const {
-    if (left.format == TableFormat::jsonl) {
-      if (right.format == TableFormat::jsonl)
-        return append_text(row, ",\"", prefix_for(cell.substr(1, cell.find('"', 1) - 1)),
-                           cell.substr(1));
-      field < members.size() ? row += members[field] : row += member(field);
-      return append_json_string(row, cell);
-    }
-    const bool at_blanks = left.delimiter.empty();
-    row += left.delimiter;
-    if (at_blanks || left.is_spaced) row += ' ';
-    bool is_plain = at_blanks
-                        ? !cell.empty()
-                        : left.delimiter.size() == 1 || cell.find(left.delimiter) == cell.npos;
-    for (const char c : cell) is_plain &= !is_special[static_cast<unsigned char>(c)];
-    if (is_plain) return void(row += cell);
-    if (left.format == TableFormat::tsv && !left.quotes) return append_escaped(row, cell);
-    row += '"';
-    for (const char c : cell) row.append(c == '"' || (c == '\\' && escapes) ? 2 : 1, c);
-    row += '"';
-  }
-
-  // What follows a row that has no match.
-  std::string nothing() const {
-    std::string row;
-    for (std::size_t i = 0; i < right.rest.size() && left.format != TableFormat::jsonl; ++i)
-      append(row, i, "");
-    return row;
-  }
-
-  std::string header() const {
-    std::string row = left.header;
-    for (std::size_t i = 0; i < right.rest.size() && !row.empty(); ++i) append(row, i, name(i));
-    return row;
-  }
-
-  TableLayout left;
-  TableLayout right;
-  bool escapes;
-  std::vector<std::string> members;
-  std::array<bool, 256> is_special = {};  // The bytes for which a cell needs quotes.
-};
+using tables::Appender;
 
 // Makes a delimited row as wide as the first, so that what is appended lands in its columns.
 // Rejects one that has more than blanks past that width.
@@ -121,17 +36,45 @@ bool fit_width(const Row& row, std::string& fitted) {
   return true;
 }
 
-// The layouts are known only once all is mapped.
-struct Sides {
-  const Appender& appender() {
-    absl::call_once(once, [&] { made.emplace(left.layout(), right.layout(), left.syntax.escape); });
-    return *made;
+// The two tables' layouts and names, which are known only once all is mapped. Thread-safe.
+class Sides {
+ public:
+  Sides(tables::TableInput& left, tables::TableInput& right) : left_(left), right_(right) {
+    left.syntax.on_member = [this](std::string_view name) { note(left_side_, name); };
+    right.syntax.on_member = [this](std::string_view name) { note(right_side_, name); };
   }
 
-  const tables::TableInput& left;
-  const tables::TableInput& right;
-  absl::once_flag once = {};
-  std::optional<Appender> made = {};
+  const Appender& appender() {
+    absl::call_once(once_, [&] {
+      appender_.emplace(complete(left_side_, left_), complete(right_side_, right_),
+                        left_.syntax.escape);
+    });
+    return *appender_;
+  }
+
+ private:
+  void note(Appender::Side& side, std::string_view name) {
+    constexpr std::size_t most_names = 100'000;
+    const std::scoped_lock lock(mutex_);
+    side.names.emplace(name);
+    if (side.names.size() > most_names) {
+      throw Error(Error::Kind::limit, to_text("the JSON lines of one side have over ", most_names,
+                                              " different names, which is the limit for a join"));
+    }
+  }
+  static const Appender::Side& complete(Appender::Side& side, const tables::TableInput& table) {
+    side.layout = table.layout();
+    side.names.insert(side.layout.names.begin(), side.layout.names.end());
+    return side;
+  }
+
+  const tables::TableInput& left_;
+  const tables::TableInput& right_;
+  std::mutex mutex_;
+  Appender::Side left_side_;
+  Appender::Side right_side_;
+  absl::once_flag once_;
+  std::optional<Appender> appender_;
 };
 
 struct Join {
@@ -163,7 +106,7 @@ struct Join {
     static thread_local tables::RowList matches;
     static thread_local std::string line;
     const Appender& appender = sides->appender();
-    const bool is_json = appender.left.format == TableFormat::jsonl;
+    const bool is_json = appender.writes_json();
     matches.clear();  // A failure may have left some.
     for (auto [is_left, row] : rows) {
       line.clear();
@@ -245,7 +188,7 @@ int join(int argc, char** argv) {
     }
 
     partitioning.prepare(left_keys, options);
-    Sides sides{left, right};
+    Sides sides(left, right);
     const Join job{.left = left.job(left_keys, {}, options),
                    .right = right.job(right_keys, {}, options),
                    .key_fields = keys.size(),

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <optional>
 
+#include "absl/container/flat_hash_set.h"
 #include "table/batch_builder.h"
 #include "table/json_shape.h"
 #include "table/json_tokens.h"
@@ -110,8 +111,11 @@ class JsonRows final : public RowReader {
       const char* const start = cursor.position();
       if (!cursor.take('"')) return false;
       const std::string_view key = cursor.since(start);
-      if (!cursor.take(':')) return false;
-      const Member* const member = find(key, wanted);
+      const std::string_view name = is_escaped(key) ? tokens_->unescape(key) : without_quotes(key);
+      if (name.data() == nullptr || !cursor.take(':')) return false;
+      if (depth == 0 && file_.syntax.on_member && members_.emplace(name).second)
+        file_.syntax.on_member(name);
+      const Member* const member = find(name, wanted);
       const char* const value_start = cursor.position();
       std::string_view value;
       if (member != nullptr && !member->inner.empty() && cursor.peek() == '{') {
@@ -129,16 +133,17 @@ class JsonRows final : public RowReader {
       if (member != nullptr && !member->columns.empty()) {
         if (!set_columns(*member, value, depth)) return false;
       } else if (file_.syntax.adds_rest && depth == 0) {
-        batch_.fields(size_ + 1)[size_] = cursor.since(start);
-        ++size_;
+        batch_.fields(size_ + 1)[size_] =
+            is_escaped(key) ? batch_.keep(tokens_->unescape(key)) : name;
+        batch_.fields(size_ + 2)[size_ + 1] = value;
+        size_ += 2;
       }
     }
     shared.next = cursor.next;
     return shared.take('}');
   }
 
-  [[gnu::always_inline]] const Member* find(std::string_view key, std::span<const Member> wanted) {
-    const std::string_view name = is_escaped(key) ? tokens_->unescape(key) : without_quotes(key);
+  static const Member* find(std::string_view name, std::span<const Member> wanted) {
     for (const Member& member : wanted) {
       if (name.size() == member.name.size() && name == member.name) return &member;
     }
@@ -212,6 +217,7 @@ class JsonRows final : public RowReader {
   bool has_backslash_;
   std::optional<bool> has_all_tokens_;  // Of the rest of the block, once they were looked for.
   bool needs_escapes_ = false;
+  absl::flat_hash_set<std::string> members_;  // That `on_member` has had from this block.
 
   std::size_t size_ = 0;             // How many fields the row in hand has,
   std::vector<std::size_t> depths_;  // and how deep each column was found in it.

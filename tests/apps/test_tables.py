@@ -177,6 +177,14 @@ def test_where_orders_times_by_their_numbers(earlier, later):
         )
 
 
+@pytest.mark.parametrize("date", ["01/Mar/2024", "March 1 2024", "1-MAR-24", "Fri, 1 Mar 2024"])
+def test_where_refuses_to_order_dates_that_name_their_month(date):
+    write("in.csv", "t\n~\n")
+    log = mrlocal("count", "-ft", "--where", f"t>={date}", "in.csv", "-", status=2).stderr
+    assert "month" in log
+    assert mrlocal("count", "-ft", "--where", f"t>='{date}'", "in.csv", "-").stdout == b"~\t1\n"
+
+
 def test_where_finds_the_nulls_of_json():
     write("in.jsonl", '{"k":"a","n":null}\n{"k":"b","n":1}\n{"k":"c"}\n')
     assert result("count -f k --where n=null in.jsonl") == "a\t1\nc\t1\n"
@@ -310,8 +318,33 @@ def test_join_writes_in_the_format_of_its_left_side():
     joined = result("join --left --on k", write("l.jsonl", '{"k":"a"} \n{"n":1}'), "right.csv")
     assert list(map(json.loads, joined.splitlines())) == [{"n": 1}, {"k": "a", "note": 'x "y"'}]
     write("r.jsonl", '{"n": [1], "k": "a", "s": "\\n"}')
-    assert result("join --on k l.jsonl r.jsonl") == '{"k":"a","n": [1],"s": "\\n"}\n'
+    assert result("join --on k l.jsonl r.jsonl") == '{"k":"a","right_n":[1],"s":"\\n"}\n'
     assert result("join -d | --on 2=k", write("l", "1|a\n2|\n"), "right.csv") == '1|a|"x ""y"""\n'
+
+
+@pytest.mark.parametrize("ensure_ascii", [False, True])
+def test_join_hides_no_member_that_only_a_later_line_has(ensure_ascii):
+    def lines(*rows):
+        return "".join(json.dumps(row, ensure_ascii=ensure_ascii) + "\n" for row in rows)
+
+    write("l.jsonl", lines(*[{"k": 0, "in": {"x": 0}}] * 9, {"k": 1, "名": 1, "right_名": 2}))
+    write("r.jsonl", lines({"k": 0, "名": 3, "x": [4]}, {"k": 1, "名": 5, 'a"b': 6}))
+    rows = list(map(json.loads, result("join --on k l.jsonl r.jsonl").splitlines()))
+    assert rows[0] == {"k": 0, "in": {"x": 0}, "right_right_名": 3, "x": [4]}
+    assert rows[9] == {"k": 1, "名": 1, "right_名": 2, "right_right_名": 5, 'a"b': 6}
+
+
+def test_join_gives_a_name_that_neither_side_has():
+    write("l.csv", "k,v,right_v\n1,2,3\n")
+    write("r.csv", "k,v,right_right_v\n1,4,5\n")
+    header = "k,v,right_v,right_right_right_v,right_right_v"
+    assert result("join --on k l.csv r.csv") == f"{header}\n1,2,3,4,5\n"
+
+
+def test_join_refuses_json_with_too_many_names():
+    write("l.jsonl", "".join(f'{{"k":1,"n{i}":0}}\n' for i in range(100_001)))
+    write("r.csv", "k,v\n1,2\n")
+    assert "limit" in mrlocal("join", "--on", "k", "l.jsonl", "r.csv", "out", status=1).stderr
 
 
 def test_join_puts_each_field_under_a_name_of_its_own():

@@ -76,14 +76,18 @@ struct TableSyntax {
   bool decimal_comma = false;  // Numbers are written as 1.200,5.
   bool skip_bad = false;       // Bad rows are counted, as "Table", "bad rows", and left out.
 
-  bool adds_rest = false;  // A Row goes on with all other fields; in JSON, "name":value as written.
-  bool flattens = false;   // A JSON array or object gives all its values' text, one to a line.
+  // A Row goes on with all other fields. A JSON member gives two: its name, and its value as
+  // written.
+  bool adds_rest = false;
+  bool flattens = false;  // A JSON array or object gives all its values' text, one to a line.
   // Whether a file of no known format is refused if it has tabs, and cutting at them would give
   // other fields than cutting at blanks.
   bool asks_about_tabs = true;
   bool has_command_line = false;  // If not, a message that names an option also names this struct.
   // Called from any thread, and perhaps more than once for a file. If it throws, the job fails.
   std::function<void(const TableLayout&)> on_open = {};
+  // Likewise, with each name that a JSON line has outside any nested object.
+  std::function<void(std::string_view)> on_member = {};
 
   TableFormat format_of(std::string_view file) const;
 };
