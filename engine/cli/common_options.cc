@@ -108,9 +108,8 @@ std::vector<Command::Option> common_options(Settings& settings) {
       {"-conf", "FILE", "Load a Hadoop XML configuration file.",
        [&](Value text) { load_xml(text, options); }},
       {"--spark", "URL",
-       "Run on this Spark cluster. Input and output must be on a file system that all its "
-       "nodes "
-       "mount.",
+       "Run on this Spark cluster, if the job can. Input and output must be on a file system that "
+       "all its nodes mount.",
        keep(settings.cluster.url), once},
       {"--spark-conf", "KEY=VALUE", "A setting for Spark.",
        [&](Value text) { add_spark_setting(text, settings.cluster.settings); }},

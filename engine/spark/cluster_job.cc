@@ -105,7 +105,8 @@ Runner cluster_runner(const Plan& plan, Cluster cluster) {
   if (plan.inputs.size() != 1) refuse("it has several inputs, each read in its own way");
   if (!std::holds_alternative<Files>(plan.inputs[0])) refuse("it reads no files");
   if (plan.options.combine_files) refuse("it combines files into splits");
-  if (plan.options.header) refuse("its output starts with a header that only some tasks would see");
+  if (plan.options.header)
+    refuse("its parts may start with a header, which only some tasks would see; leave out --spark");
   if (plan.options.total_order && plan.options.reducers > 1)
     refuse("a total order across several parts needs all keys in one place; pass -r 1");
   return [cluster = std::move(cluster)](const Plan& planned, JobContext& context) {
