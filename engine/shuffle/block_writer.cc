@@ -52,6 +52,7 @@ std::uint64_t write_blocks(SortedRecords& records, const Program& program, Worke
     worker.totals.combine_input_records += records.count();
     worker.totals.combine_output_records += writer.records();
   }
+  // Only a job that does not combine has records left, and each of those has a chunk index.
   const ValueLayout values = program.shape().layout;
   std::uint64_t more_in_packs = 0;
   for (; !records.empty(); records.pop()) {

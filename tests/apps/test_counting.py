@@ -127,7 +127,8 @@ def test_a_json_field_is_counted_by_both_jobs():
         "a": 2,
         "b": 2,
     }
-    assert "--json-field" in mrlocal("wordcount", "in.jsonl", "-").stderr
+    for options in ([], ["--where", "名=true"]):
+        assert "--json-field" in mrlocal("wordcount", *options, "in.jsonl", "-").stderr
 
 
 @pytest.mark.parametrize("line", ['{"a": "cut', '{"a": 1} {"a": 2}', "[1]", "text", '{"a": tru}'])

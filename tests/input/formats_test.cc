@@ -67,7 +67,7 @@ class Formats : public ::testing::Test {
   // As a file that is mapped, read or compressed, and as text in memory.
   void expect_records(const auto& format, const std::string& content, const std::string& expected) {
     const std::string path = sandbox.write("in", content);
-    // NOLINTNEXTLINE(concurrency-mt-unsafe,cert-env33-c): no job is running
+    // NOLINTNEXTLINE(bugprone-command-processor): the path is our own
     ASSERT_EQ(std::system(to_text("gzip -1kf ", path).c_str()), 0);
     for (const Input& input : {Input(path), Input(path + ".gz"), Input::text(content)}) {
       Options options;

@@ -88,7 +88,8 @@ def test_csv_is_read_as_python_reads_it(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_json_is_read_as_python_reads_it(seed):
     draw = random.Random(seed)
-    values = ["", "a", 'q"{', "\\", '\\"' * 40, "t\tn\n", "语", "😀", 1, -2.5, 1e300, True, None, [1, {"k": 2}]]
+    strings = ["", "a", 'q"{', "\\", '\\"' * 40, "t\tn\n", "语", "😀"]
+    values = [*strings, 1, -2.5, 1e300, True, None, [1, {"k": 2}]]
     objects = [
         {"x": draw.choice(values), "名": {"z": [], "k": draw.choice(values)}, "k": 0}
         for _ in range(20_000)
