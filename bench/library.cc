@@ -22,7 +22,8 @@ constexpr std::size_t clusters = 32;
 void time(auto work) {
   const auto start = std::chrono::steady_clock::now();
   const auto checksum = work();
-  std::cout << checksum << ' '
+  // The harness reads the last line.
+  std::cout << checksum << '\n'
             << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()
             << '\n';
 }
