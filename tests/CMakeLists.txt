@@ -3,6 +3,7 @@ find_program(PYTEST NAMES pytest-3 pytest)
 option(MRLOCAL_FUZZ "Link the targets in fuzz/ with libFuzzer" OFF)
 
 # Behaviour of the library. Each fuzz target runs here too, on seeded input and on past findings.
+# It is cut in two halves that can run at once.
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cc)
 add_executable(library_tests ${sources} fuzz/targets.cc)
 target_include_directories(library_tests PRIVATE .)
@@ -12,7 +13,10 @@ mrlocal_precompile(library_tests <gmock/gmock.h> <mrlocal/mrlocal.h>)
 if(MRLOCAL_THREAD_SCHEDULER)
   target_compile_definitions(library_tests PRIVATE MRLOCAL_THREAD_SCHEDULER)
 endif()
-add_test(NAME library COMMAND library_tests --gtest_brief=1)
+foreach(half 0 1)
+  add_test(NAME library_${half} COMMAND library_tests --gtest_brief=1)
+  set_tests_properties(library_${half} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+endforeach()
 
 # Behaviour of the real programs, in two halves that can run at once.
 add_test(NAME apps COMMAND ${PYTEST} -q apps)
