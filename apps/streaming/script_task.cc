@@ -93,8 +93,8 @@ ScriptTask::ScriptTask(const Script& script, const Setup& setup, Identity identi
                 .pipe_size = pipe_size(setup, identity_, out)}) {}
 
 void ScriptTask::write(std::string_view key, std::string_view value, const LineFormat& format) {
-  if (format.key_only) return process_.write({key, "\n"});
-  process_.write({key, format.separator, value, "\n"});
+  if (format.key_only) return process_.write_all({key, "\n"});
+  process_.write_all({key, format.separator, value, "\n"});
 }
 
 void ScriptTask::take_error_line(std::string_view line) {

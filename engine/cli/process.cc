@@ -351,7 +351,7 @@ Process::Process(Spec spec) : child_(std::make_unique<Child>(std::move(spec))) {
 Process::~Process() = default;
 
 void Process::write(std::string_view bytes) { child_->write(bytes); }
-void Process::write(std::initializer_list<std::string_view> texts) {
+void Process::write_all(std::initializer_list<std::string_view> texts) {
   for (const std::string_view bytes : texts) child_->write(bytes);
 }
 std::string Process::finish() { return child_->finish(); }

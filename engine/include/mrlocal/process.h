@@ -47,7 +47,7 @@ class Process {
 
   // Once the child has ended, these only count `unread_lines`.
   void write(std::string_view bytes);
-  void write(std::initializer_list<std::string_view> texts);
+  void write_all(std::initializer_list<std::string_view> texts);
 
   // Ends the input, and waits for the child and all that it started. Returns nothing if the child
   // succeeded, and else how it ended: "exited with status 3".
