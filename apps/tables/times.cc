@@ -9,7 +9,7 @@
 namespace mrlocal::tables {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_digit(char c) { return absl::ascii_isdigit(static_cast<unsigned char>(c)); }
 
 // Whether `text` starts as one of the shapes does, in which a # stands for any digit.
 bool starts_like(std::string_view text, std::initializer_list<std::string_view> shapes) {
